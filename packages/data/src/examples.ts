@@ -1,0 +1,48 @@
+/** A trigger. `text.slice(start, end)` of its example is its `text`: UTF-16 units, end excluded. */
+export interface EventMention {
+  type: string;
+  text: string;
+  start: number;
+  end: number;
+  /** In a prediction: the model's confidence, from 0 to 1. */
+  score?: number;
+}
+
+export interface EventExample {
+  id?: string;
+  /** The document that the text comes from. Splits keep a document together. */
+  document?: string;
+  text: string;
+  events: EventMention[];
+  /** In a prediction: part of the input did not fit in the model. */
+  truncated?: boolean;
+}
+
+export interface Turn {
+  /** As written before the colon. Several speakers are joined by commas: `Ana, Tomas`. */
+  speaker: string;
+  text: string;
+}
+
+export interface Relation {
+  type: string;
+  /** The words that reveal the relation, where there are any. */
+  trigger?: string;
+  score?: number;
+}
+
+/** An ordered pair of arguments. No relation is an empty list. */
+export interface Pair {
+  head: string;
+  tail: string;
+  relations: Relation[];
+}
+
+export type RelationExample = {
+  id?: string;
+  document?: string;
+  pairs: Pair[];
+  truncated?: boolean;
+} & ({ turns: Turn[]; text?: undefined } | { text: string; turns?: undefined });
+
+export type Example = EventExample | RelationExample;

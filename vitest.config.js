@@ -1,0 +1,35 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+const source = (path) => fileURLToPath(new URL(path, import.meta.url));
+const real = '{packages,examples}/*/test/**/*.real.test.ts';
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^@ie-prompt\/(kipt|kept)$/, replacement: source('examples/$1/src/index.ts') },
+      { find: /^@ie-prompt\/(\w+)$/, replacement: source('packages/$1/src/index.ts') },
+      { find: /^@ie-prompt\/(\w+)\/([\w-]+)$/, replacement: source('packages/$1/src/$2.ts') },
+    ],
+  },
+  test: {
+    // ONNX Runtime 1.17 loads in one thread of a process only.
+    pool: 'forks',
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: 'unit',
+          include: ['{packages,examples}/*/test/**/*.test.ts'],
+          exclude: [real],
+          testTimeout: 60_000,
+          hookTimeout: 60_000,
+        },
+      },
+      {
+        extends: true,
+        test: { name: 'real', include: [real], testTimeout: 600_000, hookTimeout: 600_000, fileParallelism: false },
+      },
+    ],
+  },
+});
