@@ -46,3 +46,33 @@ export type RelationExample = {
 } & ({ turns: Turn[]; text?: undefined } | { text: string; turns?: undefined });
 
 export type Example = EventExample | RelationExample;
+
+export type Kind = 'events' | 'relations';
+
+export function isEventExample(example: Example): example is EventExample {
+  return 'events' in example;
+}
+
+export function kindOf(example: Example): Kind {
+  return isEventExample(example) ? 'events' : 'relations';
+}
+
+/** An example with `text` is one turn, whose speaker is ''. */
+export function turnsOf(example: Example): Turn[] {
+  return example.text === undefined ? example.turns : [{ speaker: '', text: example.text }];
+}
+
+/** Each of a turn's speakers: `Ana, Tomas` is two, and '' is none. */
+export function speakersOf(turn: Turn): string[] {
+  return turn.speaker
+    .split(/[,，]/)
+    .map((name) => name.trim())
+    .filter((name) => name !== '');
+}
+
+/** The whole text of an example, with a line for each turn. */
+export function textOf(example: Example): string {
+  return turnsOf(example)
+    .map(({ speaker, text }) => (speaker ? `${speaker}: ${text}` : text))
+    .join('\n');
+}

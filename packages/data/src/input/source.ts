@@ -1,0 +1,95 @@
+import { createReadStream } from 'node:fs';
+import { fail } from '../errors.js';
+import { limits } from '../limits.js';
+
+/** The text of a file or of standard input. */
+export interface Source {
+  /** What messages call it. */
+  name: string;
+  /** The text from its start, leaving it to be read again. */
+  peek(): AsyncIterable<string>;
+  /** The text from its start, for the last time. */
+  read(): AsyncIterable<string>;
+}
+
+const causes: Record<string, string> = {
+  ENOENT: 'there is no such file or folder. Check the path.',
+  ENOTDIR: 'there is no such file or folder. Check the path.',
+  EACCES: 'permission is denied. Check its owner and mode.',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'the file is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as "CSV UTF-8").',
+};
+
+/** Throws a failure of the file system as the user's own. */
+export function failOnFile(name: string, error: unknown): never {
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (code === undefined) throw error;
+  fail(name, causes[code] ?? message);
+}
+
+async function* decode(name: string, bytes: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  try {
+    for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
+    yield decoder.decode();
+  } catch (error) {
+    failOnFile(name, error);
+  }
+}
+
+export function fileSource(path: string): Source {
+  const open = () => decode(path, createReadStream(path));
+  return { name: path, peek: open, read: open };
+}
+
+/** A pipe cannot be opened twice, so it keeps what has been peeked at. */
+export function pipeSource(name: string, bytes: AsyncIterable<Uint8Array>): Source {
+  const rest = decode(name, bytes);
+  const seen: string[] = [];
+  return {
+    name,
+    async *peek() {
+      yield* seen;
+      for (let next = await rest.next(); !next.done; next = await rest.next()) {
+        seen.push(next.value);
+        yield next.value;
+      }
+    },
+    async *read() {
+      yield* seen.splice(0);
+      yield* rest;
+    },
+  };
+}
+
+export function checkSize(where: string, size: number, unit: 'record' | 'file'): void {
+  if (size <= limits[unit]) return;
+  fail(where, `this ${unit} has more than ${limits[unit].toLocaleString('en')} characters, the limit. Split it up.`);
+}
+
+export async function wholeText(source: Source): Promise<string> {
+  let text = '';
+  for await (const chunk of source.read()) {
+    text += chunk;
+    checkSize(source.name, text.length, 'file');
+  }
+  return text;
+}
+
+export const lineBreak = /\r\n|\r|\n/;
+
+/** Each line without its line break, and where it is. */
+export async function* linesOf(source: Source): AsyncGenerator<{ line: string; where: string }> {
+  let number = 1;
+  let line = '';
+  let afterReturn = false;
+  for await (const chunk of source.read()) {
+    const pieces = (afterReturn && chunk.startsWith('\n') ? chunk.slice(1) : chunk).split(lineBreak);
+    afterReturn = chunk.endsWith('\r');
+    for (const [index, piece] of pieces.entries()) {
+      if (index > 0) yield { line, where: `${source.name}:${number++}` };
+      line = index > 0 ? piece : line + piece;
+    }
+    checkSize(`${source.name}:${number}`, line.length, 'record');
+  }
+  if (line !== '') yield { line, where: `${source.name}:${number}` };
+}

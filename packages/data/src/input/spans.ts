@@ -1,0 +1,112 @@
+import { fail, quote } from '../errors.js';
+import type { EventMention } from '../examples.js';
+import { limits } from '../limits.js';
+import { isWordEdge } from './word-edges.js';
+
+/** A span as a file states it, with the end excluded, in a unit that is still to be found. */
+export interface StatedSpan {
+  type: string;
+  where: string;
+  text?: string;
+  start?: number;
+  end?: number;
+}
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** Pairs of UTF-16 units that some tools count as one: none, a code point, a CR LF, or both. */
+const countedAsOne = [undefined, /[\u{10000}-\u{10ffff}]/gu, /\r\n/g, /[\u{10000}-\u{10ffff}]|\r\n/gu];
+
+/** From an offset that counts each match of `pairs` as one to an index of `text`. */
+function indexer(text: string, pairs: RegExp | undefined): (offset: number) => number {
+  const offsets = pairs ? Array.from(text.matchAll(pairs), (match, earlier) => match.index - earlier) : [];
+  return (offset) => {
+    let [low, high] = [0, offsets.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (offsets[middle] < offset) low = middle + 1;
+      else high = middle;
+    }
+    return offset + low;
+  };
+}
+
+export const withoutSpaces = (text: string) => text.replace(/\s+/g, '');
+
+function findWord(text: string, { text: word, where }: StatedSpan): Range {
+  if (!word) fail(where, 'a span has neither its text nor "start" and "end". Add them.');
+  const starts: number[] = [];
+  for (let at = text.indexOf(word); at >= 0 && starts.length < 2; at = text.indexOf(word, at + 1)) {
+    if (isWordEdge(text, at) && isWordEdge(text, at + word.length)) starts.push(at);
+  }
+  if (starts.length === 0) {
+    fail(where, `${quote(word)} is not a word of the text. Copy it exactly, or give its "start" and "end".`);
+  }
+  if (starts.length > 1) {
+    fail(where, `${quote(word)} occurs more than once, at ${starts.join(' and ')}. Give its "start" and "end".`);
+  }
+  return { start: starts[0], end: starts[0] + word.length };
+}
+
+/** Whether a range is the stated span, or else what is wrong. `plain` is how much of the text all tools count alike. */
+function objection(text: string, span: StatedSpan, { start, end }: Range, rules: { plain: number; loose: boolean }) {
+  const stated = `characters ${span.start} to ${span.end ?? end}`;
+  const remedy = 'Offsets start at 0 and exclude the end.';
+  if (end > text.length) return `${stated} lie beyond the text, which has ${text.length}. ${remedy}`;
+  const slice = text.slice(start, end);
+  if (span.text !== undefined) {
+    const same = rules.loose ? withoutSpaces(slice) === withoutSpaces(span.text) : slice === span.text;
+    if (!same) return `${stated} are ${quote(slice)}, but the span is ${quote(span.text)}. ${remedy}`;
+  } else if (end > rules.plain && !(slice === slice.trim() && isWordEdge(text, start) && isWordEdge(text, end))) {
+    return (
+      `${stated} are ${quote(slice)}, not whole words, and follow an emoji, accent or line break that tools count ` +
+      'differently. Count UTF-16 units, or give the span with its text.'
+    );
+  }
+  return slice.trim() === '' ? `${stated} hold no text. ${remedy}` : undefined;
+}
+
+/** The ranges of the spans that have offsets, in the first unit that suits them all. */
+function rangesOf(text: string, spans: StatedSpan[], loose: boolean): (Range | undefined)[] {
+  const doubtful = text.search(/[\u{10000}-\u{10ffff}\p{M}\r]/u);
+  const rules = { plain: doubtful < 0 ? text.length : doubtful, loose };
+  let fewest: [where: string, message: string][] | undefined;
+  for (const pairs of countedAsOne) {
+    const indexOf = indexer(text, pairs);
+    const objections: [string, string][] = [];
+    const ranges = spans.map((span) => {
+      if (span.start === undefined) return undefined;
+      const start = indexOf(span.start);
+      const range = { start, end: span.end === undefined ? start + (span.text?.length ?? 0) : indexOf(span.end) };
+      const message = objection(text, span, range, rules);
+      if (message) objections.push([span.where, message]);
+      return range;
+    });
+    if (objections.length === 0) return ranges;
+    if (!fewest || objections.length < fewest.length) fewest = objections;
+  }
+  fail(...fewest![0]);
+}
+
+/**
+ * Stated spans as spans of `text`, in their order. With `loose`, for tools in which people select text with the mouse,
+ * white space does not count in the comparison and is trimmed from the span.
+ */
+export function placeSpans(text: string, spans: StatedSpan[], { loose = false } = {}): EventMention[] {
+  const unplaced = spans.filter((span) => span.start === undefined);
+  if (unplaced.length > limits.unplacedSpans) {
+    fail(unplaced[0].where, `more than ${limits.unplacedSpans} spans of one text, the limit, lack offsets. Add them.`);
+  }
+  const startless = unplaced.find((span) => span.end !== undefined);
+  if (startless) fail(startless.where, 'a span has an "end" and no "start". Give both or neither.');
+  return rangesOf(text, spans, loose).map((range, index) => {
+    const { start, end } = range ?? findWord(text, spans[index]);
+    const slice = text.slice(start, end);
+    const kept = loose ? slice.trim() : slice;
+    const from = start + slice.indexOf(kept);
+    return { type: spans[index].type, text: kept, start: from, end: from + kept.length };
+  });
+}

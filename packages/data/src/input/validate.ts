@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { fail } from '../errors.js';
+
+/** A field that may be left out. Python and pandas write null for it. */
+export const optional = <T extends z.ZodType>(schema: T) =>
+  schema.nullish().transform((value) => value ?? undefined) as z.ZodType<z.output<T> | undefined>;
+
+export const words = z.string().trim().min(1, 'it is empty');
+export const offset = z.int().min(0, 'it is negative');
+export const identifier = z.union([z.string(), z.int()], 'expected a string or a whole number').transform(String);
+
+export function validate<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues;
+  const field = path.length > 0 ? `"${z.core.toDotPath(path)}"` : 'the record';
+  if (message.endsWith('received undefined')) fail(where, `${field} is missing. Add it.`);
+  fail(where, `${field} is wrong: ${message.replace('Invalid input: ', '')}. Correct it.`);
+}
+
+/** Whether a JSON value is an object with all of these keys. */
+export function hasKeys<Key extends string>(value: unknown, ...keys: Key[]): value is Record<Key, unknown> {
+  return typeof value === 'object' && value !== null && keys.every((key) => key in value);
+}
+
+/** Leaves out the fields that are undefined, so that an example equals its own JSON. */
+export function defined<T extends object>(fields: T): T {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
+}
