@@ -1,1 +1,5 @@
-export {};
+export { deriveDictionary, type DeriveOptions } from './derive.js';
+export { checkDictionary, type ConceptDictionary, type CountedWord } from './dictionary.js';
+export { createExtractor, type Extractor, type ExtractorOptions, type Hint } from './extractor.js';
+export { measureKnowledge, type KnowledgeQuality, type KnowledgeReport } from './measure.js';
+export { aceConcepts, tacConcepts } from './shipped-concepts.js';
