@@ -1,5 +1,4 @@
-import type { Example } from '@ie-prompt/data';
-import { InputError } from '@ie-prompt/data/errors';
+import { InputError, isEventExample, textOf, type Example } from '@ie-prompt/data';
 
 const remedy = 'Give one prediction for each gold example, in the same order, with its text and pairs unchanged.';
 
@@ -7,9 +6,9 @@ const remedy = 'Give one prediction for each gold example, in the same order, wi
 type Parts = [name: string, value: string][];
 
 function partsOf(example: Example): Parts {
-  if ('events' in example) return [['the text', example.text]];
+  if (isEventExample(example)) return [['the text', example.text]];
   return [
-    ['the text', example.text ?? example.turns.map(({ speaker, text }) => `${speaker}: ${text}`).join('\n')],
+    ['the text', textOf(example)],
     ['the number of pairs', String(example.pairs.length)],
     ...example.pairs.map(({ head, tail }, index): Parts[0] => [`pair ${index + 1}`, `${head} → ${tail}`]),
   ];

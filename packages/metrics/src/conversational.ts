@@ -1,4 +1,4 @@
-import type { Pair, RelationExample } from '@ie-prompt/data';
+import { textOf, turnsOf, type Pair, type RelationExample } from '@ie-prompt/data';
 import { count, dialogreScoreOf, noCounts, withF1, type Score } from './score.js';
 
 /** The relation types predicted for a pair from the first `turnCount` turns of its example. */
@@ -6,9 +6,7 @@ export type PrefixPrediction = (exampleIndex: number, pairIndex: number, turnCou
 
 /** The turns as the official scorer searches them: in lower case, speaker included. Plain text is one turn. */
 const linesOf = (example: RelationExample): string[] =>
-  (example.turns?.map(({ speaker, text }) => `${speaker}: ${text}`) ?? [example.text ?? '']).map((line) =>
-    line.toLowerCase(),
-  );
+  turnsOf(example).map((turn) => textOf({ turns: [turn], pairs: [] }).toLowerCase());
 
 /** How many turns pass until the words have occurred, as a plain substring. All of them if they never do. */
 function turnsUntil(lines: string[], words: string): number {
