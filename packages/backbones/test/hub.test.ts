@@ -1,0 +1,164 @@
+import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { openCheckpoint } from '../src/checkpoint.js';
+import { checksum, startHub } from './loopback-hub.js';
+import { expectRefusal, fixture, scratchFolder } from './scratch.js';
+import { copyOfT5, shardedT5 } from './shards.js';
+
+vi.mock('node:timers/promises', () => ({ setTimeout: async () => {} }));
+
+const name = 'acme/tiny';
+const files = ['config.json', 'tokenizer.json', 'model.safetensors'];
+const [configSum, tokenizerSum, weightsSum] = files.map((file) => checksum(file, readFileSync(fixture(`t5/${file}`))));
+const { weights } = await openCheckpoint(fixture('t5'));
+const blobs = (model: string) => new Set(readdirSync(join(model, 'blobs')));
+
+test("downloads into Python's layout and reports progress", async () => {
+  const hub = await startHub();
+  const progress = new Map<string, number>();
+  const checkpoint = await openCheckpoint(name, {
+    onProgress: ({ file, done, total }) => progress.set(file, done / total),
+  });
+  expect(checkpoint).toMatchObject({ name, revision: hub.commit, weights });
+  expect([...progress]).toEqual(files.map((file) => [file, 1]));
+  expect(readFileSync(join(hub.model, 'refs/main'), 'utf8')).toBe(hub.commit);
+  expect(readlinkSync(join(hub.model, 'snapshots', hub.commit, 'model.safetensors'))).toBe(`../../blobs/${weightsSum}`);
+  expect(blobs(hub.model)).toEqual(new Set([configSum, tokenizerSum, weightsSum]));
+});
+
+test.each([
+  ['one file', async () => fixture('t5')],
+  ['shards', shardedT5],
+])('a warm cache of %s needs no request', async (_, folder) => {
+  const hub = await startHub(await folder());
+  await openCheckpoint(name);
+  hub.requests.length = 0;
+  expect((await openCheckpoint(name)).weights).toEqual(weights);
+  expect((await openCheckpoint(name, { revision: hub.commit })).weights).toEqual(weights);
+  expect(hub.requests).toEqual([]);
+});
+
+test('a revision is resolved once, and reuses the files that it shares with another', async () => {
+  const hub = await startHub();
+  await openCheckpoint(name);
+  hub.commit = 'b2'.repeat(20);
+  hub.requests.length = 0;
+  expect((await openCheckpoint(name, { revision: 'refs/pr/1' })).revision).toBe(hub.commit);
+  expect(hub.requests.map(({ method, url }) => `${method} ${url}`).filter((line) => !line.includes('small'))).toEqual([
+    `HEAD /${name}/resolve/refs%2Fpr%2F1/config.json`,
+    ...files.map((file) => `HEAD /${name}/resolve/${hub.commit}/${file}`),
+  ]);
+  expect((await openCheckpoint(name)).revision).toBe('a1'.repeat(20));
+  await expectRefusal(openCheckpoint(name, { revision: '../main' }), /is not a revision/);
+});
+
+test('HF_HUB_OFFLINE reads the cache and never asks', async () => {
+  const hub = await startHub();
+  await openCheckpoint(name);
+  hub.requests.length = 0;
+  vi.stubEnv('HF_HUB_OFFLINE', 'True');
+  expect((await openCheckpoint(name)).revision).toBe(hub.commit);
+  await expectRefusal(openCheckpoint('acme/other'), /unset HF_HUB_OFFLINE/);
+  expect(hub.requests).toEqual([]);
+});
+
+test('HF_HUB_CACHE wins over HF_HOME, and is named when it cannot be written', async () => {
+  const hub = await startHub();
+  const cache = scratchFolder();
+  vi.stubEnv('HF_HUB_CACHE', cache);
+  await openCheckpoint(name);
+  expect([readdirSync(cache), existsSync(hub.model)]).toEqual([['models--acme--tiny'], false]);
+  writeFileSync(join(cache, 'file'), '');
+  vi.stubEnv('HF_HUB_CACHE', join(cache, 'file'));
+  await expectRefusal(openCheckpoint(name), /could not be saved in .*file/);
+});
+
+test('HF_TOKEN goes to the hub and not to its storage', async () => {
+  const hub = await startHub();
+  vi.stubEnv('HF_TOKEN', 'hf_invented\n');
+  await openCheckpoint(name);
+  expect(new Set(hub.requests.map(({ headers }) => headers.authorization))).toEqual(new Set(['Bearer hf_invented']));
+  expect(hub.storageRequests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+});
+
+test.each([
+  ['HF_TOKEN', 'hf_in\nvented'],
+  ['HF_ENDPOINT', 'no address'],
+])('names a malformed %s', async (variable, value) => {
+  await startHub();
+  vi.stubEnv(variable, value);
+  await expectRefusal(openCheckpoint(name), new RegExp(`^${variable} `));
+});
+
+test.each([
+  [401, /HTTP 401.*HF_TOKEN/, 1],
+  [403, /HTTP 403.*HF_TOKEN/, 1],
+  [404, /acme\/tiny is not a folder.*no such model/, 1],
+  [200, /gave no commit, checksum and size/, 1],
+  [307, /redirects more than 10 times/, 11],
+  [429, /4 attempts \(HTTP 429\)/, 4],
+  [503, /4 attempts \(HTTP 503\)/, 4],
+])('explains a hub that always answers %i', async (status, message, requests) => {
+  const hub = await startHub();
+  hub.fault = (request, response) => response.writeHead(status, { location: request.url }).end();
+  await expectRefusal(openCheckpoint(name), message);
+  expect([hub.requests.length, existsSync(hub.model)]).toEqual([requests, false]);
+});
+
+test.each(['tokenizer.json', 'model.safetensors'])('names a %s that the model lacks', async (file) => {
+  const hub = await startHub(copyOfT5());
+  rmSync(join(hub.folder, file));
+  await expectRefusal(openCheckpoint(name), new RegExp(`acme/tiny has no ${file}`));
+  expect(hub.storageRequests).toEqual([]);
+});
+
+test('retries a dropped connection', async () => {
+  const hub = await startHub();
+  hub.fault = (request) => hub.requests.length <= 2 && request.socket.destroy();
+  expect((await openCheckpoint(name)).weights).toEqual(weights);
+});
+
+test.each([true, false])('finishes a download that broke off (ranges served: %s)', async (ranges) => {
+  const hub = await startHub();
+  let breakOff = () => {};
+  hub.storageFault = (request, response, bytes) => {
+    if (hub.storageRequests.length > 1) return !ranges && response.end(bytes);
+    breakOff = () => request.socket.destroy();
+    response.writeHead(200, { 'content-length': bytes.length }).write(bytes.subarray(0, 1000));
+    return true;
+  };
+  const checkpoint = await openCheckpoint(name, { onProgress: ({ done }) => done === 1000 && breakOff() });
+  expect(checkpoint.weights).toEqual(weights);
+  expect(hub.storageRequests.map(({ headers }) => headers.range)).toEqual([undefined, 'bytes=1000-']);
+});
+
+test.each([
+  ['short', (bytes: Buffer) => bytes.subarray(0, -1), /ended after/],
+  ['long', (bytes: Buffer) => Buffer.concat([bytes, bytes]), /longer than/],
+  ['altered', (bytes: Buffer) => bytes.fill(7, 9000, 9004), /checksum is wrong/],
+])('a file that arrives %s never enters the cache', async (_, damage, message) => {
+  const hub = await startHub();
+  hub.storageFault = (_request, response, bytes) => response.end(damage(bytes));
+  await expectRefusal(openCheckpoint(name), message);
+  expect(blobs(hub.model)).toEqual(new Set([configSum, tokenizerSum]));
+  hub.storageFault = undefined;
+  expect((await openCheckpoint(name)).weights).toEqual(weights);
+});
+
+test('downloads at the same time all succeed', async () => {
+  const hub = await startHub();
+  const checkpoints = await Promise.all([1, 2, 3].map(() => openCheckpoint(name)));
+  expect(checkpoints.map((checkpoint) => checkpoint.weights)).toEqual([weights, weights, weights]);
+  expect(blobs(hub.model)).toEqual(new Set([configSum, tokenizerSum, weightsSum]));
+});
+
+test('replaces a deleted blob, and clears away what a killed download left', async () => {
+  const hub = await startHub();
+  await openCheckpoint(name);
+  rmSync(join(hub.model, 'blobs', weightsSum));
+  for (const draft of ['old', 'live']) writeFileSync(join(hub.model, 'blobs', `${draft}.incomplete`), '');
+  utimesSync(join(hub.model, 'blobs/old.incomplete'), 0, 0);
+  expect((await openCheckpoint(name)).weights).toEqual(weights);
+  expect(blobs(hub.model)).toEqual(new Set([configSum, tokenizerSum, weightsSum, 'live.incomplete']));
+});
