@@ -1,9 +1,14 @@
+export { checkData, type CheckReport, type FileReport, type Tally } from './check.js';
 export { collect } from './collect.js';
+export { datasets, type Dataset } from './download/datasets.js';
+export { download, type DownloadOptions } from './download/download.js';
 export { InputError } from './errors.js';
 export * from './examples.js';
 export type { Format } from './formats/index.js';
 export { labelsOf, typesOf } from './labels.js';
 export { limits } from './limits.js';
 export { parseExample, readEvents, readExamples, readRelations, type ReadOptions } from './read.js';
+export { listedIn, withoutTypes } from './select.js';
+export { sentencesOf } from './sentences.js';
 export { sampleShots } from './shots.js';
 export { splitByDocument } from './split.js';

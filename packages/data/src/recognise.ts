@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { dirname, parse } from 'node:path';
+import { parse } from 'node:path';
 import { fail, InputError, quote } from './errors.js';
 import type { CorpusFormat, Entry, FileFormat, Opening, Request } from './formats/format.js';
 import { formats, type Format } from './formats/index.js';
@@ -70,7 +70,7 @@ export async function* entriesOf(path: string, from: Format | undefined, request
   if (format && 'endings' in format) {
     if (!stats) fail(nameOf(path), 'this format keeps text and labels in separate files. Give their folder.');
     const paths = inFolder?.filter((file) => format.endings.test(file)) ?? [path];
-    yield* format.read(paths, { ...request, folder: inFolder ? path : dirname(path) });
+    yield* format.read(paths, { ...request, path });
   } else if (inFolder) {
     for (const file of inFolder.filter((name) => dataEndings.test(name))) {
       yield* entriesOfFile(fileSource(file), format, { ...request, document: parse(file).name });

@@ -40,7 +40,7 @@ export interface FileFormat {
 export interface CorpusFormat {
   /** The endings of the files that stand for a document. */
   endings: RegExp;
-  read(paths: string[], request: Request & { folder: string }): AsyncIterable<Entry> | Iterable<Entry>;
+  read(paths: string[], request: Request & { path: string }): AsyncIterable<Entry> | Iterable<Entry>;
 }
 
 /** A format of JSON records, in an array or one on each line. */

@@ -26,8 +26,8 @@ export function failOnFile(name: string, error: unknown): never {
   fail(name, causes[code] ?? message);
 }
 
-async function* decode(name: string, bytes: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
-  const decoder = new TextDecoder('utf-8', { fatal: true });
+async function* decode(name: string, bytes: AsyncIterable<Uint8Array>, keepMark = false): AsyncGenerator<string> {
+  const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: keepMark });
   try {
     for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
     yield decoder.decode();
@@ -36,8 +36,9 @@ async function* decode(name: string, bytes: AsyncIterable<Uint8Array>): AsyncGen
   }
 }
 
-export function fileSource(path: string): Source {
-  const open = () => decode(path, createReadStream(path));
+/** A byte order mark is dropped, unless `keepMark` is set. */
+export function fileSource(path: string, { keepMark = false } = {}): Source {
+  const open = () => decode(path, createReadStream(path), keepMark);
   return { name: path, peek: open, read: open };
 }
 

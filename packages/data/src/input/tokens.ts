@@ -49,7 +49,7 @@ export function fromTokens(
 ): { text: string; events: EventMention[] } {
   const { text, starts } = (sentence === undefined ? undefined : align(tokens, sentence)) ?? join(tokens);
   const events = spans.map((span) => {
-    const stated = `the ${quote(span.type)} trigger`;
+    const stated = `the span of type ${quote(span.type)}`;
     if (span.start < 0 || span.end > tokens.length || span.start >= span.end) {
       fail(where, `${stated} is empty or lies outside its sentence of ${tokens.length} tokens. Correct its indices.`);
     }

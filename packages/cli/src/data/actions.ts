@@ -1,0 +1,50 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
+import * as data from '@ie-prompt/data';
+import { describeCheck } from './check-text.js';
+
+type ReadFlags = Pick<data.ReadOptions, 'from' | 'kind' | 'annotator'> & { unlabelled?: boolean };
+export type ConvertOptions = ReadFlags & { documents?: string; skipType?: string[] };
+export type CheckOptions = ReadFlags & { json?: boolean };
+export type DownloadOptions = { out?: string; mirror?: string };
+
+const readOptions = ({ from, kind, annotator, unlabelled }: ReadFlags) => ({
+  from,
+  kind,
+  annotator,
+  labelled: !unlabelled,
+});
+
+export async function convert(file: string, options: ConvertOptions): Promise<void> {
+  const all = data.readExamples(file, readOptions(options));
+  for await (const example of options.documents === undefined ? all : data.listedIn(options.documents, all)) {
+    const line = `${JSON.stringify(data.withoutTypes(example, options.skipType ?? []))}\n`;
+    if (!process.stdout.write(line)) await once(process.stdout, 'drain');
+  }
+}
+
+export async function check(files: string[], options: CheckOptions): Promise<void> {
+  const report = await data.checkData(files, readOptions(options));
+  process.stdout.write(`${options.json ? JSON.stringify(report, null, 2) : describeCheck(report)}\n`);
+  if (report.problems.length > 0) throw new data.InputError(report.problems.join('\n'));
+}
+
+export async function download(name: string, { out = join('data', name), mirror }: DownloadOptions): Promise<void> {
+  const dataset = new Map<string, data.Dataset>(Object.entries(data.datasets)).get(name);
+  if (!dataset) {
+    throw new data.InputError(
+      `There is no data set "${name}". Choose one of: ${Object.keys(data.datasets).join(', ')}.`,
+    );
+  }
+  const { title, licence, credit, repository } = dataset;
+  const source = `https://github.com/${repository.replace(/\/(\w+)$/, '/tree/$1')}`;
+  process.stderr.write(`${title}\nLicence: ${licence}\nCite: ${credit}\nSource: ${source}\n`);
+  await data.download(dataset, {
+    folder: out,
+    mirror,
+    onFile({ path, sha256, verified }) {
+      if (!verified) process.stderr.write(`${path}: no checksum is on record. This copy's SHA-256 is ${sha256}.\n`);
+      process.stdout.write(`${path}\n`);
+    },
+  });
+}

@@ -1,0 +1,89 @@
+import { fail, quote } from '../errors.js';
+import type { Example, Pair } from '../examples.js';
+import { groupBy } from '../group-by.js';
+import { findHeader, readRows, type Column, type Row } from '../input/rows.js';
+import { placeSpans, type StatedSpan } from '../input/spans.js';
+import { parseTranscript } from '../input/transcript.js';
+import { defined } from '../input/validate.js';
+import type { FileFormat } from './format.js';
+
+/** What people and programs write in a cell that holds nothing. */
+const nothing = /^(-|–|—|n\/?a|#n\/a|nan|null|none|no[ _]relation|unanswerable)$/i;
+
+function valueOf({ cells }: Row, column: Column): string | undefined {
+  const value = cells[column]?.trim();
+  return value === undefined || nothing.test(value) ? undefined : value;
+}
+
+function required({ cells, where }: Row, column: Column): string {
+  return cells[column] ?? fail(where, `the ${column} is empty. Fill it in on every row, without merged cells.`);
+}
+
+function offsetIn(row: Row, column: 'start' | 'end'): number | undefined {
+  const value = valueOf(row, column);
+  if (value === undefined) return undefined;
+  if (/^\d+([.,]00?)?$/.test(value)) return parseInt(value);
+  fail(row.where, `the ${column} is ${quote(value)}. Write a whole number, without separators.`);
+}
+
+function spansIn(row: Row): StatedSpan[] {
+  const [type, start, end] = [valueOf(row, 'type'), offsetIn(row, 'start'), offsetIn(row, 'end')];
+  if (type) return [{ type, text: row.cells.trigger?.trim(), start, end, where: row.where }];
+  if (valueOf(row, 'trigger') === undefined && start === undefined) return [];
+  fail(row.where, 'this trigger has no type. Fill it in.');
+}
+
+function pairsIn(rows: Row[]): Pair[] {
+  const stated = rows.filter((row) => row.cells.head ?? row.cells.tail ?? valueOf(row, 'type'));
+  const endsOf = (row: Row) => ({ head: required(row, 'head').trim(), tail: required(row, 'tail').trim() });
+  return [...groupBy(stated, (row) => JSON.stringify(endsOf(row))).values()].map((same) => ({
+    ...endsOf(same[0]),
+    relations: same.flatMap((row) => {
+      const type = valueOf(row, 'type');
+      return type ? [defined({ type, trigger: valueOf(row, 'trigger') })] : [];
+    }),
+  }));
+}
+
+function exampleOf(rows: Row[], textColumn: Column, forRelations: boolean): Example {
+  const text = required(rows[0], textColumn);
+  const names = { id: valueOf(rows[0], 'id'), document: valueOf(rows[0], 'document') };
+  if (!forRelations)
+    return defined({ ...names, text, events: placeSpans(text, rows.flatMap(spansIn), { loose: true }) });
+  const content = textColumn === 'dialogue' ? { turns: parseTranscript(text) } : { text };
+  return defined({ ...names, ...content, pairs: pairsIn(rows) });
+}
+
+/** CSV or TSV with a row for each event or relation. Rows with the same text are one example, wherever they stand. */
+export const table: FileFormat = {
+  recognises: ({ name, lines }) => (findHeader(lines)?.known ?? 0) > 1 || /\.[ct]sv$/i.test(name),
+  async *read(source, { labelled, kind }) {
+    const { columns, rows, where } = await readRows(source);
+    const has = (column: Column) => columns.has(column);
+    const hasPairs = has('head') && has('tail');
+    const hasSpans = has('trigger') || (has('start') && has('end'));
+    const hasLabels = has('type') && (hasPairs || hasSpans);
+    if (labelled && !hasLabels) {
+      fail(
+        where,
+        'labels are missing. Events need the columns "trigger" and "type"; relations "head", "tail" and "relation".',
+      );
+    }
+    const forRelations = hasPairs || !has('text') || (!hasLabels && kind === 'relations');
+    const textColumn = has('dialogue') && forRelations ? 'dialogue' : 'text';
+    if (!hasLabels && !hasPairs) {
+      // Nothing ties these rows together, so each gets a result of its own.
+      for (const { cells, where } of rows) {
+        const { id, document, [textColumn]: text = '' } = cells;
+        const row = { cells: { id, document, [textColumn]: text }, where };
+        yield { where, parse: () => [exampleOf([row], textColumn, forRelations)] };
+      }
+      return;
+    }
+    for (const same of groupBy(rows, (row) =>
+      JSON.stringify([valueOf(row, 'document'), row.cells[textColumn]]),
+    ).values()) {
+      yield { where: same[0].where, parse: () => [exampleOf(same, textColumn, forRelations)] };
+    }
+  },
+};

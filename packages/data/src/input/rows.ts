@@ -1,0 +1,106 @@
+import { fail, quote } from '../errors.js';
+import { lineBreak, wholeText, type Source } from './source.js';
+
+/** Each column under the names that people give it. */
+const aliases = {
+  id: 'id',
+  document: 'document doc docid documentid',
+  text: 'text sentence',
+  dialogue: 'dialogue dialog transcript',
+  type: 'type eventtype event relation relationtype label',
+  trigger: 'trigger triggertext triggerword',
+  start: 'start startoffset triggerstart',
+  end: 'end endoffset triggerend',
+  head: 'head subject',
+  tail: 'tail object',
+};
+
+export type Column = keyof typeof aliases;
+
+export interface Row {
+  cells: Partial<Record<Column, string>>;
+  where: string;
+}
+
+const columns = new Map(
+  Object.entries(aliases).flatMap(([column, names]) => names.split(' ').map((name) => [name, column as Column])),
+);
+const columnOf = (cell: string) => columns.get(cell.toLowerCase().replace(/[\s"_-]/g, ''));
+
+/** Titles may stand above the header. It is the line, and the delimiter, that give the most known columns. */
+export function findHeader(lines: string[]): { line: number; delimiter: string; known: number } | undefined {
+  return lines
+    .slice(0, 20)
+    .flatMap((text, line) =>
+      [',', ';', '\t', '|'].flatMap((delimiter) => {
+        const known = new Set(text.split(delimiter).flatMap((cell) => columnOf(cell) ?? []));
+        return known.has('text') || known.has('dialogue') ? [{ line, delimiter, known: known.size }] : [];
+      }),
+    )
+    .sort((a, b) => b.known - a.known)[0];
+}
+
+async function parseCells(text: string, delimiter: string, placeOf: (line: number) => string) {
+  const { parse, CsvError } = await import('csv-parse/sync');
+  const records: { values: string[]; where: string }[] = [];
+  let line = 1;
+  try {
+    parse(text, {
+      delimiter,
+      record_delimiter: ['\r\n', '\n', '\r'],
+      relax_column_count: true,
+      // Programs that write tabs often quote nothing, and leave the text's own quotes as they are.
+      relax_quotes: delimiter === '\t',
+      on_record(values: string[]) {
+        records.push({ values, where: placeOf(line) });
+        line += values.join().split(lineBreak).length;
+        return null;
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    fail(placeOf(line), 'a quote in this row is out of place. Put the cell in quotes, and double those inside it.');
+  }
+  return records.filter(({ values }) => values.some((value) => value.trim() !== ''));
+}
+
+/** The rows of a CSV or TSV file, without empty ones and repeats of the header. */
+export async function readRows(source: Source): Promise<{ columns: Set<Column>; rows: Row[]; where: string }> {
+  const text = (await wholeText(source)).trimEnd();
+  const lines = text.split(lineBreak, 1000);
+  const blank = Math.max(
+    0,
+    lines.findIndex((line) => line.trim() !== ''),
+  );
+  const found =
+    findHeader(lines.slice(blank)) ??
+    fail(source.name, 'no header is among the first 20 lines. Add one, such as "text,trigger,type".');
+  const above = blank + found.line;
+  const body = text.replace(new RegExp(`^(?:[^\\r\\n]*(?:${lineBreak.source})){${above}}`), '');
+  const [header, ...records] = await parseCells(body, found.delimiter, (line) => `${source.name}:${above + line}`);
+
+  const names = header.values.map(columnOf);
+  const known = names.filter((name) => name !== undefined);
+  const repeated = known.find((name, index) => known.indexOf(name) < index);
+  if (repeated) {
+    const both = header.values.filter((cell) => columnOf(cell) === repeated).slice(0, 2);
+    fail(header.where, `the columns ${both.map(quote).join(' and ')} both hold the ${repeated}. Rename one.`);
+  }
+  const rows = records
+    .filter(({ values }) => !names.every((name, index) => !name || name === columnOf(values[index] ?? '')))
+    .map(({ values, where }) => {
+      const spilt = values.slice(names.length).some((value) => value.trim() !== '');
+      if (spilt)
+        fail(where, `this row has more cells than the header. Quote a cell that holds ${quote(found.delimiter)}.`);
+      if (found.delimiter === '\t' && values.some((value) => value.includes('\t') && lineBreak.test(value))) {
+        fail(
+          where,
+          'a quote in this row is closed only in a later one. Put the cell in quotes, and double those inside it.',
+        );
+      }
+      const cells: Row['cells'] = {};
+      for (const [index, name] of names.entries()) if (name && values[index]?.trim()) cells[name] = values[index];
+      return { cells, where };
+    });
+  return { columns: new Set(known), rows, where: header.where };
+}
