@@ -16,13 +16,13 @@ export interface Synset {
   maxDepth: number;
 }
 
-const parentPointer = / @i? (\d{8})/g;
+const parentPointer = / @i? \d{8}/g;
 const derivationPointer = / \+ (\d{8}) ([nv]) (\w\w)(\w\w)/g;
 
 /** A synset's words are numbered from 1. */
 const wordOf = ({ line }: Synset, number: number) => line.split(' ', 3 + 2 * number)[2 + 2 * number].toLowerCase();
 
-/** WordNet's nouns and verbs, read in place: parsing the whole of its files would take a quarter of a second. */
+/** WordNet's nouns and verbs, read in place, so that start-up parses only the entries that it needs. */
 export class WordNet {
   readonly #synsets = { n: new Map<number, Synset>(), v: new Map<number, Synset>() };
 
@@ -56,10 +56,11 @@ export class WordNet {
     const line = this.data[pos].slice(offset, this.data[pos].indexOf('|', offset));
     const synset: Synset = { pos, offset, line, parents: [], minDepth: 0, maxDepth: 0 };
     this.#synsets[pos].set(offset, synset);
-    synset.parents = (line.match(parentPointer) ?? []).map((pointer) => this.synset(pos, Number(pointer.slice(-8))));
-    if (synset.parents.length > 0) {
-      synset.minDepth = 1 + Math.min(...synset.parents.map((parent) => parent.minDepth));
-      synset.maxDepth = 1 + Math.max(...synset.parents.map((parent) => parent.maxDepth));
+    for (const pointer of line.match(parentPointer) ?? []) {
+      const parent = this.synset(pos, Number(pointer.slice(-8)));
+      synset.minDepth = Math.min(synset.minDepth || Infinity, parent.minDepth + 1);
+      synset.maxDepth = Math.max(synset.maxDepth, parent.maxDepth + 1);
+      synset.parents.push(parent);
     }
     return synset;
   }

@@ -21,6 +21,9 @@ interface Filed {
 /** Each step between two senses divides their affinity by this. */
 const stepCost = 4;
 
+/** True of most synsets: all ways to a root are equally long, so each step up can only lower a score. */
+const hasOneDepth = ({ minDepth, maxDepth }: Synset) => minDepth === maxDepth;
+
 /** Gives a function that finds the concepts whose similarity to a word is strictly above the threshold. */
 export function neighbourFinder(
   wordnet: WordNet,
@@ -29,10 +32,16 @@ export function neighbourFinder(
 ): (lemma: string, pos: Pos) => Neighbour[] {
   /** Two senses can pass only by way of an ancestor that is near both, so most pairs need never be compared. */
   function nearAncestors(sense: Synset, visit: (ancestor: Synset, steps: number) => void) {
-    for (const ancestor of ancestorsOf(sense).keys()) {
-      const steps = distance(sense, ancestor);
-      if (scoreAt(ancestor.maxDepth + 1, steps) > threshold) visit(ancestor, steps);
-    }
+    const visitIfNear = (ancestor: Synset, steps: number) => {
+      const near = scoreAt(ancestor.maxDepth + 1, steps) > threshold;
+      if (near) visit(ancestor, steps);
+      return near;
+    };
+    const climb = (ancestor: Synset, steps: number) => {
+      if (visitIfNear(ancestor, steps)) for (const parent of ancestor.parents) climb(parent, steps + 1);
+    };
+    if (hasOneDepth(sense)) climb(sense, 0);
+    else for (const ancestor of ancestorsOf(sense).keys()) visitIfNear(ancestor, distance(sense, ancestor));
   }
 
   const shelves = new Map<Synset, Filed[]>();
@@ -58,8 +67,9 @@ export function neighbourFinder(
         const affinity = 1 / (stepCost ** steps * (rank + 1) * (concept.rank + 1));
         const best = found.get(concept.key) ?? { key: concept.key, similarity: 0, affinity: 0 };
         if (bound <= best.similarity && affinity <= best.affinity) continue;
-        // Wu-Palmer may choose another common ancestor than this one.
-        const similarity = wuPalmer(wordnet, sense, concept.sense);
+        // Wu-Palmer may pass over this ancestor: for the fake root, or for another where depth is ambiguous.
+        const certain = ancestor.minDepth > 0 && hasOneDepth(sense) && hasOneDepth(concept.sense);
+        const similarity = certain ? bound : wuPalmer(wordnet, sense, concept.sense);
         if (similarity <= threshold) continue;
         best.similarity = Math.max(best.similarity, similarity);
         best.affinity = Math.max(best.affinity, affinity);

@@ -17,8 +17,6 @@ export function ancestorsOf(synset: Synset): Map<Synset, number> {
 
 /** The shortest path to an ancestor. Where a synset has several parents, it may climb higher and come back down. */
 export function distance(synset: Synset, ancestor: Synset): number {
-  // If every way to the root is equally long, none is a short cut.
-  if (synset.minDepth === synset.maxDepth) return synset.minDepth - ancestor.minDepth;
   const own = ancestorsOf(synset);
   let shortest = Infinity;
   for (const [top, down] of ancestorsOf(ancestor)) shortest = Math.min(shortest, (own.get(top) ?? Infinity) + down);
