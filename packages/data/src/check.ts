@@ -57,9 +57,9 @@ function countLabels(report: FileReport, example: Example, where: string): void 
     return;
   }
   const { pairs } = example;
-  const text = textOf(example);
+  const text = textOf(example).toLowerCase();
   const absent = new Set(
-    [...new Set(pairs.flatMap(({ head, tail }) => [head, tail]))].filter((name) => !text.includes(name)),
+    [...new Set(pairs.flatMap(({ head, tail }) => [head, tail]))].filter((name) => !text.includes(name.toLowerCase())),
   );
   add(report.absentArguments, pairs.filter(({ head, tail }) => absent.has(head) || absent.has(tail)).length, where);
   report.pairs += pairs.length;

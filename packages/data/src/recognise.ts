@@ -32,16 +32,12 @@ async function openingOf(source: Source): Promise<Opening | undefined> {
   return undefined;
 }
 
-async function* entriesOfFile(
-  source: Source,
-  chosen: FileFormat | undefined,
-  request: Request & { document?: string },
-) {
-  if (chosen) return yield* chosen.read(source, request);
+/** Gives nothing for a file without content. */
+async function formatOf(source: Source, request: Request): Promise<FileFormat | undefined> {
   const opening = await openingOf(source);
-  if (!opening) return;
+  if (!opening) return undefined;
   const format = fileFormats.find((candidate) => candidate.recognises(opening, request));
-  if (format) return yield* format.read(source, request);
+  if (format) return format;
   const { record, lines } = opening;
   const found =
     typeof record === 'object' && record !== null
@@ -52,6 +48,15 @@ async function* entriesOfFile(
     `it starts with ${found}, which fits no format of ${request.labelled ? 'labelled data' : 'input'}. ` +
       `Native data has "text" and "events", or "turns" and "pairs". Name another format with --from: ${formatNames}.`,
   );
+}
+
+async function* entriesOfFile(
+  source: Source,
+  chosen: FileFormat | undefined,
+  request: Request & { document?: string },
+) {
+  const format = chosen ?? (await formatOf(source, request));
+  if (format) yield* format.read(source, request);
 }
 
 function formatNamed(name: string): FileFormat | CorpusFormat {

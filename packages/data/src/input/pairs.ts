@@ -38,7 +38,7 @@ export function fromAnnotation(
   { text, spans, links }: { text: string; spans: (StatedSpan & { id?: string })[]; links?: Link[] },
   where: string,
 ): Example {
-  const placed = placeSpans(text, spans, { loose: true });
+  const placed = placeSpans(text, spans, { loose: true, partsOfWords: true });
   if (!links) return { text, events: placed };
   const entities = new Map(placed.map((entity, index) => [spans[index].id ?? `#${index}`, entity]));
   return { text, pairs: pairsOf(entities, links, where) };

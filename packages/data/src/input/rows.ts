@@ -66,7 +66,7 @@ async function parseCells(text: string, delimiter: string, placeOf: (line: numbe
 
 /** The rows of a CSV or TSV file, without empty ones and repeats of the header. */
 export async function readRows(source: Source): Promise<{ columns: Set<Column>; rows: Row[]; where: string }> {
-  const text = (await wholeText(source)).trimEnd();
+  const text = await wholeText(source);
   const lines = text.split(lineBreak, 1000);
   const blank = Math.max(
     0,
@@ -89,6 +89,9 @@ export async function readRows(source: Source): Promise<{ columns: Set<Column>; 
   const rows = records
     .filter(({ values }) => !names.every((name, index) => !name || name === columnOf(values[index] ?? '')))
     .map(({ values, where }) => {
+      if (values.length === 1 && names.length > 1) {
+        fail(where, `${quote(values[0])} is not a row of the table. Delete it, or add its empty cells.`);
+      }
       const spilt = values.slice(names.length).some((value) => value.trim() !== '');
       if (spilt)
         fail(where, `this row has more cells than the header. Quote a cell that holds ${quote(found.delimiter)}.`);

@@ -17,8 +17,21 @@ export interface Range {
   end: number;
 }
 
-/** Pairs of UTF-16 units that some tools count as one: none, a code point, a CR LF, or both. */
-const countedAsOne = [undefined, /[\u{10000}-\u{10ffff}]/gu, /\r\n/g, /[\u{10000}-\u{10ffff}]|\r\n/gu];
+export interface SpanRules {
+  /** White space does not count in the comparison, and is trimmed from the span. */
+  loose?: boolean;
+  /** A span may be part of a word even though it comes without its text. */
+  partsOfWords?: boolean;
+}
+
+/** Two UTF-16 units that some tools count as one: a code point, a CR LF, and a letter with a separate accent. */
+const doubles = [/[\u{10000}-\u{10ffff}]/u, /\r\n/u, /.(?=\p{Mn})/u];
+
+/** Every choice among them, beginning with none. */
+const countings = Array.from({ length: 2 ** doubles.length }, (_, choice) => {
+  const chosen = doubles.filter((_, bit) => choice & (1 << bit));
+  return choice === 0 ? undefined : new RegExp(chosen.map(({ source }) => source).join('|'), 'gu');
+});
 
 /** From an offset that counts each match of `pairs` as one to an index of `text`. */
 function indexer(text: string, pairs: RegExp | undefined): (offset: number) => number {
@@ -51,8 +64,8 @@ function findWord(text: string, { text: word, where }: StatedSpan): Range {
   return { start: starts[0], end: starts[0] + word.length };
 }
 
-/** Whether a range is the stated span, or else what is wrong. `plain` is how much of the text all tools count alike. */
-function objection(text: string, span: StatedSpan, { start, end }: Range, rules: { plain: number; loose: boolean }) {
+/** What is wrong with a range as the stated span. One without text may cut a word only before the index `trusted`. */
+function objection(text: string, span: StatedSpan, { start, end }: Range, rules: SpanRules & { trusted: number }) {
   const stated = `characters ${span.start} to ${span.end ?? end}`;
   const remedy = 'Offsets start at 0 and exclude the end.';
   if (end > text.length) return `${stated} lie beyond the text, which has ${text.length}. ${remedy}`;
@@ -60,21 +73,23 @@ function objection(text: string, span: StatedSpan, { start, end }: Range, rules:
   if (span.text !== undefined) {
     const same = rules.loose ? withoutSpaces(slice) === withoutSpaces(span.text) : slice === span.text;
     if (!same) return `${stated} are ${quote(slice)}, but the span is ${quote(span.text)}. ${remedy}`;
-  } else if (end > rules.plain && !(slice === slice.trim() && isWordEdge(text, start) && isWordEdge(text, end))) {
-    return (
-      `${stated} are ${quote(slice)}, not whole words, and follow an emoji, accent or line break that tools count ` +
-      'differently. Count UTF-16 units, or give the span with its text.'
-    );
   }
-  return slice.trim() === '' ? `${stated} hold no text. ${remedy}` : undefined;
+  if (slice.trim() === '') return `${stated} hold no text. ${remedy}`;
+  if (span.text !== undefined) return undefined;
+  const padded = slice !== slice.trim();
+  const cutsWord = !isWordEdge(text, start) || !isWordEdge(text, end);
+  const looksShifted = end > rules.trusted ? padded || cutsWord : padded && cutsWord;
+  if (!looksShifted) return undefined;
+  return `${stated} are ${quote(slice)}, not whole words. ${remedy} If they are right, give the span's text too.`;
 }
 
-/** The ranges of the spans that have offsets, in the first unit that suits them all. */
-function rangesOf(text: string, spans: StatedSpan[], loose: boolean): (Range | undefined)[] {
-  const doubtful = text.search(/[\u{10000}-\u{10ffff}\p{M}\r]/u);
-  const rules = { plain: doubtful < 0 ? text.length : doubtful, loose };
+/** The ranges of the spans that have offsets, in the first counting that suits them all. */
+function rangesOf(text: string, spans: StatedSpan[], { loose, partsOfWords }: SpanRules): (Range | undefined)[] {
+  // Up to the first emoji, accent or CR, all tools count alike.
+  const trusted = partsOfWords ? text.search(/[\u{10000}-\u{10ffff}\p{Mn}\r]|$/u) : 0;
+  const rules = { loose, trusted };
   let fewest: [where: string, message: string][] | undefined;
-  for (const pairs of countedAsOne) {
+  for (const pairs of countings) {
     const indexOf = indexer(text, pairs);
     const objections: [string, string][] = [];
     const ranges = spans.map((span) => {
@@ -91,21 +106,18 @@ function rangesOf(text: string, spans: StatedSpan[], loose: boolean): (Range | u
   fail(...fewest![0]);
 }
 
-/**
- * Stated spans as spans of `text`, in their order. With `loose`, for tools in which people select text with the mouse,
- * white space does not count in the comparison and is trimmed from the span.
- */
-export function placeSpans(text: string, spans: StatedSpan[], { loose = false } = {}): EventMention[] {
+/** Stated spans as spans of `text`, in their order. */
+export function placeSpans(text: string, spans: StatedSpan[], rules: SpanRules = {}): EventMention[] {
   const unplaced = spans.filter((span) => span.start === undefined);
   if (unplaced.length > limits.unplacedSpans) {
     fail(unplaced[0].where, `more than ${limits.unplacedSpans} spans of one text, the limit, lack offsets. Add them.`);
   }
   const startless = unplaced.find((span) => span.end !== undefined);
   if (startless) fail(startless.where, 'a span has an "end" and no "start". Give both or neither.');
-  return rangesOf(text, spans, loose).map((range, index) => {
+  return rangesOf(text, spans, rules).map((range, index) => {
     const { start, end } = range ?? findWord(text, spans[index]);
     const slice = text.slice(start, end);
-    const kept = loose ? slice.trim() : slice;
+    const kept = rules.loose ? slice.trim() : slice;
     const from = start + slice.indexOf(kept);
     return { type: spans[index].type, text: kept, start: from, end: from + kept.length };
   });

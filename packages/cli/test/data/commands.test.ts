@@ -1,0 +1,86 @@
+import { Command } from 'commander';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { serve } from '../../../data/test/loopback.js';
+import { jsonl, save } from '../../../data/test/scratch.js';
+import { addDataCommands } from '../../src/data/commands.js';
+
+afterEach(() => vi.restoreAllMocks());
+
+async function run(...words: string[]) {
+  const printed = { stdout: '', stderr: '' };
+  for (const stream of ['stdout', 'stderr'] as const) {
+    vi.spyOn(process[stream], 'write').mockImplementation((text) => Boolean((printed[stream] += text)));
+  }
+  const program = new Command().exitOverride();
+  addDataCommands(program);
+  const error = await program.parseAsync(words, { from: 'user' }).then(() => '', String);
+  return { ...printed, error };
+}
+
+const fell = { text: 'It fell.', events: [{ type: 'Fall', text: 'fell', start: 3, end: 7 }] };
+
+describe('convert', () => {
+  it('prints native JSON Lines', async () => {
+    const { stdout } = await run('convert', save({ 'a.csv': 'text;trigger;type\nIt fell.;fell;Fall\n' }));
+    expect(stdout).toBe(jsonl(fell));
+  });
+
+  it('keeps the listed documents and drops the skipped types', async () => {
+    const corpus = save({ 'a.conll': 'It B-X\nfell B-Y\n', 'b.conll': 'Calm O\n' });
+    const list = (names: string) => save({ 'dev.ids': names });
+    const { stdout } = await run('convert', corpus, '--documents', list('nw/a.sgm\r\n'), '--skip-type', 'X');
+    expect(JSON.parse(stdout)).toEqual({ document: 'a', text: 'It fell', events: [{ ...fell.events[0], type: 'Y' }] });
+    expect((await run('convert', corpus, '--documents', list('a\nc'))).error).toMatch(/dev\.ids:2: .*first "c"/);
+  });
+
+  it('takes a transcript when told to', async () => {
+    const { stdout } = await run('convert', save({ 'a.txt': 'Ana: Hi.' }), '--unlabelled', '--kind', 'relations');
+    expect(stdout).toBe(jsonl({ turns: [{ speaker: 'Ana', text: 'Hi.' }], pairs: [] }));
+  });
+});
+
+describe('check', () => {
+  it('shows counts, duplicates and overlap', async () => {
+    const train = save({ 'train.jsonl': jsonl(fell, { text: 'Calm.', events: [] }, fell) });
+    const dev = save({ 'dev.jsonl': jsonl({ ...fell, events: Array(2).fill({ type: 'Drop', text: 'fell' }) }) });
+    const { stdout, error } = await run('check', train, dev);
+    expect(error).toBe('');
+    expect(stdout).toContain('3 examples: 2 events, 1 example without one');
+    expect(stdout).toContain(`Duplicate texts: 1, first at ${train}:3`);
+    expect(stdout).toContain(`Duplicate events: 1, first at ${dev}:1`);
+    expect(stdout).toContain('Types that the first file lacks: Drop');
+    expect(stdout).toContain(`Overlap of ${train} and ${dev}: 1 text, 0 documents`);
+  });
+
+  it('reports every bad record and clashing spellings, and then fails', async () => {
+    const [shifted, respelt] = [{ start: 2 }, { type: 'fall' }].map((change) => ({
+      ...fell,
+      events: [{ ...fell.events[0], ...change }],
+    }));
+    const { stdout, error } = await run(
+      'check',
+      '--json',
+      save({ 'a.jsonl': `${jsonl(fell, shifted)}{oops\n${jsonl(respelt)}` }),
+    );
+    expect(JSON.parse(stdout).files[0]).toMatchObject({ examples: 2, badRecords: 2 });
+    expect(error).toMatch(
+      /^InputError: .*:2: characters 2 to 7.*\n.*:3: this is not valid JSON.*\n.*"Fall" and "fall"/,
+    );
+  });
+});
+
+describe('download', () => {
+  it('shows the licence and the credit, asks for the pinned commit, and refuses other content', async () => {
+    const { mirror, requests } = await serve((_, response) => response.end('[]'));
+    const { stderr, error } = await run('download', 'dialogre', '--out', save({}), '--mirror', mirror);
+    expect(stderr).toMatch(/Licence: For non-commercial research only.*\nCite: Dian Yu/);
+    expect(requests).toEqual([
+      expect.stringMatching(/^\/nlpdata\/dialogre\/[0-9a-f]{40}\/data_v2\/en\/data\/train\.json$/),
+    ]);
+    expect(error).toMatch(/SHA-256/);
+  });
+
+  it('lists the data sets that it knows', async () => {
+    expect((await run('download', 'ace')).error).toMatch(/dialogre, geneva, phee, litbank/);
+  });
+});

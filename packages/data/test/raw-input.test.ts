@@ -1,0 +1,77 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { sentencesOf } from '../src/index.js';
+import { read } from './scratch.js';
+
+describe('plain text', () => {
+  it('is one document, exactly as written, and only for a prediction', async () => {
+    const text = '\n[1] Rebels shelled\r\nthe port.\r\n\r\nText\r\nCrews left.';
+    expect(await read({ 'a.txt': text }, { labelled: false })).toEqual([{ text, events: [] }]);
+    await expect(read({ 'a.txt': text })).rejects.toThrow(/fits no format of labelled data/);
+  });
+
+  it('is a transcript for relations', async () => {
+    const text = `[Scene: a kitchen]
+Ana: Come at 10:30. See
+https://example.org, and then
+bring this along: bread.
+
+[10:02] Dr. Bo Li, Ana:Yes!
+Cy (10:03):
+Fine.
+李明：你好`;
+    expect(await read({ 'a.txt': text }, { labelled: false, kind: 'relations' })).toEqual([
+      {
+        turns: [
+          { speaker: '', text: '[Scene: a kitchen]' },
+          { speaker: 'Ana', text: 'Come at 10:30. See https://example.org, and then bring this along: bread.' },
+          { speaker: 'Dr. Bo Li, Ana', text: 'Yes!' },
+          { speaker: 'Cy', text: 'Fine.' },
+          { speaker: '李明', text: '你好' },
+        ],
+        pairs: [],
+      },
+    ]);
+  });
+
+  it('stays a text where nobody speaks', async () => {
+    const text = 'Ana met Bo at 10:30.';
+    expect(await read({ 'a.txt': text }, { labelled: false, kind: 'relations' })).toEqual([{ text, pairs: [] }]);
+  });
+});
+
+describe('sentences', () => {
+  const cut = (text: string) => sentencesOf(text).map(({ start, end }) => text.slice(start, end));
+
+  it.each([
+    [['Dr. Voss met Mr. J. Smith of Acme Inc. on Jan. 5.', 'They left.']],
+    [['The U.S. Army left the U.S.', 'Then it rained.']],
+    [['Rebels shelled\nthe port of\r\nGyőr.', '“Why?”', 'Nobody knew.']],
+    [['工厂发生爆炸。', '没有人受伤！']],
+  ])('cuts %j', (sentences) => {
+    expect(cut(sentences.join(' '))).toEqual(sentences);
+  });
+
+  it('ends one at a blank line, and at a line that ends in a full stop', () => {
+    expect(cut('A headline\r\n \r\nit fell .\nit rose .')).toEqual(['A headline', 'it fell .', 'it rose .']);
+  });
+
+  it('finds every sentence of a long article, and cuts endless ones between words', () => {
+    const sentences = Array.from({ length: 20_000 }, (_, index) => `Dr. Voss counted ${index} ships.`);
+    expect(cut(sentences.join(' '))).toEqual(sentences);
+    expect(new Set(cut('harbour '.repeat(5000)).flatMap((piece) => piece.split(' ')))).toEqual(new Set(['harbour']));
+  });
+
+  it('loses nothing but white space, and splits no character', () => {
+    const piece = fc.oneof(
+      fc.string({ unit: 'binary' }),
+      fc.constantFrom('. ', '\n', '\r\n\r\n', 'Dr. A', '🚒'.repeat(700)),
+    );
+    const property = fc.property(fc.array(piece), (pieces) => {
+      const text = pieces.join('');
+      expect(cut(text).join('').replace(/\s/g, '')).toBe(text.replace(/\s/g, ''));
+      for (const sentence of cut(text)) expect(sentence).toMatch(/^(?!\s)\P{Cs}{1,1000}(?<!\s)$/u);
+    });
+    fc.assert(property, { seed: 1 });
+  });
+});
