@@ -1,1 +1,16 @@
-export {};
+export type { Device, Program, ProgramOptions, Result, Rule, Updater } from './devices/device.js';
+export { eagerDevice } from './devices/eager.js';
+export { type DeviceOptions, DEVICES, openDevice } from './devices/open.js';
+export { type Axis, Feed, floats, ints, type Tensors } from './feeds.js';
+export { gradients, stopGradient } from './gradients.js';
+export type { Precision } from './graph/graph.js';
+export { attention, type AttentionOptions, attentionWeights, HIDDEN } from './ops/attention.js';
+export { blockFeed } from './ops/blocks.js';
+export { crossEntropy } from './ops/cross-entropy.js';
+export { dense } from './ops/dense.js';
+export { dropout } from './ops/dropout.js';
+export { gelu, tanhGelu } from './ops/gelu.js';
+export { layerNorm, rmsNorm } from './ops/norm.js';
+export { sizeOf } from './ops/size.js';
+export { Parameter, type Parameters } from './parameter.js';
+export { assign } from './run.js';

@@ -1,0 +1,176 @@
+import type { Tensor } from '@tensorflow/tfjs-core';
+import { setImmediate } from 'node:timers/promises';
+import { type Feed, floats, mapFeeds, type Tensors } from '../feeds.js';
+import { loadGradients } from '../gradients.js';
+import { type Trace, trace } from '../graph/trace.js';
+import { dense } from '../ops/dense.js';
+import { noiseFeed } from '../ops/dropout.js';
+import { Parameter } from '../parameter.js';
+import type { Device, Program, ProgramOptions, Result, Rule, Updater } from './device.js';
+import { openSession, type OrtTensors, type Runtime, type Session } from './session.js';
+
+/** The feeds as ONNX Runtime's inputs, and a key that is equal for feeds that one graph can serve. */
+function bind(tree: unknown, { ort }: Runtime) {
+  const inputs: OrtTensors = {};
+  const sizes = new Map<string, number>();
+  const form = mapFeeds(tree, ({ data, shape, names, dtype }, path) => {
+    for (const [axis, name] of names.entries()) {
+      if (name === undefined) continue;
+      if (shape[axis] === 0) throw new Error(`The axis "${name}" of ${path} is empty.`);
+      if ((sizes.get(name) ?? shape[axis]) !== shape[axis])
+        throw new Error(`The axis "${name}" has ${shape[axis]} entries in ${path}, and ${sizes.get(name)} elsewhere.`);
+      sizes.set(name, shape[axis]);
+    }
+    inputs[path] = new ort.Tensor(dtype, data, shape);
+    return [dtype, ...shape.map((size, axis) => names[axis] ?? size)];
+  });
+  return { inputs, key: JSON.stringify(form) };
+}
+
+interface Compiled {
+  traced: Trace;
+  session: Session;
+  /** False once a parameter that is built in has changed. */
+  isCurrent(): boolean;
+}
+
+function program<Feeds, Name extends string>(
+  fn: (inputs: Tensors<Feeds>) => Record<Name, Tensor>,
+  { training = false, precision = 'fp32' }: ProgramOptions,
+  runtime: Runtime,
+  int8Range: () => Promise<number>,
+): Program<Feeds, Name> {
+  const graphs = new Map<string, Compiled>();
+  const isFixed = (parameter: Parameter) => !training || !parameter.trainable;
+  const wrap = (data: Float32Array, shape: number[]) => new runtime.ort.Tensor('float32', data, shape);
+
+  async function compile(tree: unknown): Promise<Compiled> {
+    if (training) await loadGradients();
+    const traced = trace(fn, tree, { isFixed, int8Range: precision === 'int8' ? await int8Range() : undefined });
+    const versions = traced.builtIn.map(({ version }) => version);
+    const session = await openSession(traced, runtime, traced.assigned.size > 0);
+    // The nodes hold quantized weights, of which the session now has its own copy.
+    Object.assign(traced, { nodes: [], constants: [], outputs: [] });
+    return {
+      traced,
+      session,
+      isCurrent: () => traced.builtIn.every((p, i) => isFixed(p) && p.version === versions[i]),
+    };
+  }
+
+  async function run(feeds: Feeds, seed?: (number | string)[]) {
+    // A run holds the thread, so timers and signals get their turn before each.
+    await setImmediate();
+    const tree = { inputs: feeds, noise: seed && noiseFeed(seed) };
+    const { inputs, key } = bind(tree, runtime);
+    if (!graphs.get(key)?.isCurrent()) {
+      await graphs.get(key)?.session.dispose();
+      graphs.delete(key);
+      graphs.set(key, await compile(tree));
+    }
+    const { traced, session } = graphs.get(key)!;
+    for (const [{ data, shape }, { name }] of traced.fed) inputs[name] = wrap(data, shape);
+
+    const targets: OrtTensors = {};
+    if (traced.assigned.size > 0) {
+      for (const [key, { name, shape }] of traced.results) {
+        if (!shape) throw new Error(`A program that assigns to parameters cannot return "${key}", whose size is open.`);
+        targets[name] = wrap(new Parameter(shape).data, shape);
+      }
+      for (const [parameter, { name }] of traced.assigned) {
+        targets[name] = wrap(parameter.data, parameter.shape);
+        parameter.version++;
+      }
+    }
+    const outputs = await session.run(inputs, targets);
+    const result = (name: string): Result => ({
+      data: outputs[name].data as Float32Array,
+      shape: [...outputs[name].dims],
+    });
+    return Object.fromEntries([...traced.results].map(([key, { name }]) => [key, result(name)])) as Record<
+      Name,
+      Result
+    >;
+  }
+
+  async function dispose() {
+    for (const { session } of graphs.values()) await session.dispose();
+    graphs.clear();
+  }
+
+  // Calls take turns, so that two never compile the same graph, and none runs on a session that another has ended.
+  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = <T>(action: () => Promise<T>) => {
+    const done = queue.then(action);
+    queue = done.then(
+      () => undefined,
+      () => undefined,
+    );
+    return done;
+  };
+  return { run: (feeds, seed) => inTurn(() => run(feeds, seed)), dispose: () => inTurn(dispose) };
+}
+
+/** Elements of a parameter that are updated at a time: few enough for the rule's passes to stay in the cache. */
+const CHUNK = Number(process.env.CHUNK ?? 1 << 15);
+
+function updater(rule: Rule, runtime: Runtime): Updater {
+  let compiled: { session: Session; names: string[] } | undefined;
+  type Inputs = Record<'written' | 'read' | 'scalars', Feed[]>;
+  const fn = ({ inputs: { written, read, scalars } }: { inputs: Tensors<Inputs> }) => ({
+    ...rule(written, read, scalars),
+  });
+
+  return {
+    async apply(written, read, numbers) {
+      const scalars = numbers.map((number) => floats([number]));
+      for (let start = 0; start < written[0].data.length; start += CHUNK) {
+        const part = ({ data }: Parameter) => floats(data.subarray(start, start + CHUNK), 'elements');
+        const tree = { inputs: { written: written.map(part), read: read.map(part), scalars } };
+        if (!compiled) {
+          const traced = trace((inputs) => fn({ inputs }) as never, tree, { isFixed: () => false });
+          const names = [...traced.results.values()].map(({ name }) => name);
+          compiled = {
+            session: await openSession(
+              traced,
+              { ...runtime, threads: Number(process.env.UT ?? 1), providers: ['cpu'] },
+              true,
+            ),
+            names,
+          };
+        }
+        const { inputs } = bind(tree, runtime);
+        const outputs = compiled.names.map((name, i) => [name, inputs[`inputs.written.${i}`]] as const);
+        await compiled.session.run(inputs, Object.fromEntries(outputs));
+      }
+      for (const parameter of written) parameter.version++;
+    },
+    async dispose() {
+      await compiled?.session.dispose();
+      compiled = undefined;
+    },
+  };
+}
+
+/** Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which overflows unless weights keep to 7 bits. */
+async function probeInt8Range(runtime: Runtime): Promise<number> {
+  const ones = new Float32Array(64 * 64).fill(1);
+  const weight = new Parameter([64, 64], ones);
+  const fn = ({ x }: { x: Tensor }) => ({ y: dense(x, weight.tensor) });
+  const probe = program<{ x: Feed }, 'y'>(fn, { precision: 'int8' }, { ...runtime, threads: 1 }, () =>
+    Promise.resolve(127),
+  );
+  const { y } = await probe.run({ x: floats(ones, 64, 64) });
+  await probe.dispose();
+  return Math.abs(y.data[0] - 64) < 0.01 ? 127 : 63;
+}
+
+/** Records each function once as an ONNX graph, and runs that on ONNX Runtime. */
+export function compiledDevice(name: string, runtime: Runtime): Device {
+  let range: Promise<number> | undefined;
+  return {
+    name,
+    program: (fn, options = {}) => program(fn, options, runtime, () => (range ??= probeInt8Range(runtime))),
+    updater: (rule) => updater(rule, runtime),
+  };
+}

@@ -1,0 +1,38 @@
+import * as tf from '@tensorflow/tfjs-core';
+import type { Graph } from '../graph/graph.js';
+import { RECORDER, recording } from '../graph/recorder.js';
+
+/** The TF.js backends that can run a model eagerly. */
+export const EAGER_BACKENDS = ['tensorflow', 'cpu'] as const;
+
+interface Definition<Settings, Result> {
+  /** The op in plain TF.js ops. */
+  compute: (inputs: tf.Tensor[], settings: Settings) => Result;
+  /** The op as ONNX nodes, where those are faster than what `compute` records. */
+  emit?: (inputs: tf.Tensor[], settings: Settings, graph: Graph) => Result;
+  /** For each input, how to compute its gradient. Only those that training needs are called. */
+  gradient?: (dy: tf.Tensor, inputs: tf.Tensor[], settings: Settings) => ((() => tf.Tensor) | undefined)[];
+}
+
+/** Registers a TF.js kernel with one gradient on every backend, and returns the function that calls it. */
+export function fused<Settings = void, Result extends tf.Tensor | tf.Tensor[] = tf.Tensor>(
+  name: string,
+  { compute, emit, gradient }: Definition<Settings, Result>,
+) {
+  const kernelName = `ie-prompt/${name}`;
+  const settingsOf = (attrs: unknown) => (attrs as { settings: Settings }).settings;
+  const kernelFunc: tf.KernelFunc = ({ inputs, attrs }) => {
+    const [tensors, graph] = [inputs as unknown as tf.Tensor[], recording()];
+    return tf.tidy(() =>
+      graph && emit ? emit(tensors, settingsOf(attrs), graph) : compute(tensors, settingsOf(attrs)),
+    );
+  };
+  for (const backendName of [RECORDER, ...EAGER_BACKENDS]) tf.registerKernel({ kernelName, backendName, kernelFunc });
+  if (gradient) {
+    const gradFunc: tf.GradFunc = (dy, saved, attrs) =>
+      ({ ...gradient(dy as tf.Tensor, saved, settingsOf(attrs)) }) as never;
+    tf.registerGradient({ kernelName, saveAllInputs: true, gradFunc });
+  }
+  return (inputs: tf.Tensor[], settings: Settings) =>
+    tf.engine().runKernel<Result>(kernelName, inputs as never, { settings } as never);
+}

@@ -1,0 +1,48 @@
+import * as tf from '@tensorflow/tfjs-core';
+import type { Graph } from '../graph/graph.js';
+import { tensorOf, valueOf } from '../graph/recorder.js';
+import { fused } from './fused.js';
+
+interface Settings {
+  epsilon: number;
+  /** Layer norm subtracts each row's mean. RMS norm does not. */
+  centred: boolean;
+}
+
+/** The normalised rows, and the inverse of each row's spread. */
+function compute([x, gain, bias]: tf.Tensor[], { epsilon, centred }: Settings) {
+  const shifted = centred ? tf.sub(x, tf.mean(x, 1, true)) : x;
+  const inverse = tf.rsqrt(tf.add(tf.mean(tf.square(shifted), 1, true), epsilon));
+  const scaled = tf.mul(tf.mul(shifted, inverse), gain);
+  return [bias ? tf.add(scaled, bias) : scaled, inverse];
+}
+
+function emit(inputs: tf.Tensor[], { epsilon, centred }: Settings, g: Graph) {
+  const [op, count] = centred ? ['LayerNormalization', 3] : ['SimplifiedLayerNormalization', 2];
+  const outputs = g.emitAll(op, inputs.map(valueOf), count, { epsilon: { float: epsilon } });
+  return [tensorOf(outputs[0], inputs[0].shape), tensorOf(outputs.at(-1)!, [inputs[0].shape[0], 1])];
+}
+
+const withSpread = fused<Settings, tf.Tensor[]>('NormWithSpread', { compute, emit });
+
+const norm = fused<Settings>('Norm', {
+  compute: (inputs, settings) => withSpread(inputs, settings)[0],
+  gradient(dy, [x, gain], settings) {
+    const [unit, inverse] = withSpread([x, tf.onesLike(gain)], settings);
+    const along = tf.mul(dy, unit);
+    // The mean over a row of `rows` times the gain, as one product.
+    const meanWithGain = (rows: tf.Tensor) => tf.matMul(rows, tf.reshape(tf.div(gain, gain.size), [-1, 1]));
+    const dx = () => {
+      const free = tf.sub(tf.mul(dy, gain), tf.mul(unit, meanWithGain(along)));
+      return tf.mul(settings.centred ? tf.sub(free, meanWithGain(dy)) : free, inverse);
+    };
+    return [dx, () => tf.sum(along, 0), () => tf.sum(dy, 0)];
+  },
+});
+
+/** Layer normalisation of `x` [rows, width]. */
+export const layerNorm = (x: tf.Tensor, gain: tf.Tensor, bias: tf.Tensor, epsilon = 1e-5) =>
+  norm([x, gain, bias], { epsilon, centred: true });
+
+/** Root-mean-square normalisation of `x` [rows, width], as in T5. */
+export const rmsNorm = (x: tf.Tensor, gain: tf.Tensor, epsilon = 1e-6) => norm([x, gain], { epsilon, centred: false });
