@@ -1,0 +1,221 @@
+/** Decoding for T5, a few tokens at a time, with the keys and values of earlier steps kept. */
+import {
+  attentionWeights,
+  type Feed,
+  floats,
+  HIDDEN,
+  ints,
+  type Precision,
+  type Program,
+  type Result,
+  type Tensors,
+} from '@ie-prompt/engine';
+import * as tf from '@tensorflow/tfjs-core';
+import type { SourceLayout, T5 } from './t5.js';
+
+/** A batch that is being decoded. */
+export interface Decoding {
+  /**
+   * Feeds each sequence in `tokens` its next tokens, and gives it the scores of `candidates` (by default, the whole
+   * vocabulary) for the token after those. A sequence that is left out has ended, and costs nothing from then on.
+   */
+  step(tokens: Map<number, number[]>, candidates?: number[]): Promise<Map<number, Float32Array>>;
+}
+
+interface StartFeeds<Source> {
+  source: Source;
+  layout: SourceLayout;
+  /** [rows, longest]: the source tokens of each sequence, padded. */
+  slots: Feed;
+}
+
+/** A cache is the keys of block 0, its values, the keys of block 1, and so on. */
+interface StepFeeds {
+  ids: Feed;
+  /** [rows, steps]: the new tokens of each sequence, padded; and where each new token lies in that grid. */
+  slots: Feed;
+  places: Feed;
+  /** [rows, history]: the tokens of each sequence so far, as rows of `past` followed by the new tokens. */
+  history: Feed;
+  buckets: Feed;
+  past: Feed[];
+  source: Feed[];
+  sourceMask: Feed;
+  last: Feed;
+  candidates?: Feed;
+}
+
+/** Packed [tokens, heads * width] to padded [rows, heads, slots, width]. */
+function spread(x: tf.Tensor, slots: tf.Tensor, heads: number) {
+  return tf.transpose(tf.gather(tf.reshape(x, [x.shape[0], heads, -1]), slots), [0, 2, 1, 3]);
+}
+
+function stepFunction(t5: T5, inputs: Tensors<StepFeeds>) {
+  const { ids, slots, places, history, past, source } = inputs;
+  const heads = t5.config.num_heads;
+  const attend = (q: tf.Tensor, k: tf.Tensor, v: tf.Tensor, bias: tf.Tensor) => {
+    const mixed = tf.matMul(attentionWeights(spread(q, slots, heads), k, bias), v);
+    return tf.gather(tf.reshape(tf.transpose(mixed, [0, 2, 1, 3]), [-1, q.shape[1]!]), places);
+  };
+  const bias = tf.transpose(t5.positionBias('decoder', inputs.buckets), [0, 3, 1, 2]);
+  const fresh: tf.Tensor[] = [];
+  const extend = (x: tf.Tensor) => spread(tf.concat([past[fresh.push(x) - 1], x]), history, heads);
+  const states = t5.stack('decoder', t5.embed(ids), {
+    self: (q, k, v) => attend(q, extend(k), extend(v), bias),
+    source: (q, block) => attend(q, source[2 * block], source[2 * block + 1], inputs.sourceMask),
+  });
+  return {
+    ...Object.fromEntries(fresh.entries()),
+    scores: t5.scores(tf.gather(states, inputs.last), inputs.candidates),
+  };
+}
+
+/** Lists as the rows of a grid, each filled up with its first entry. */
+function padded(lists: number[][], axis: string) {
+  const width = Math.max(...lists.map((list) => list.length));
+  const grid = new Int32Array(lists.length * width);
+  lists.forEach((list, row) => grid.fill(list[0], row * width).set(list, row * width));
+  return ints(grid, ['rows', lists.length], [axis, width]);
+}
+
+/** Consecutive numbers from 0, in lists of these lengths. */
+function runs(lengths: number[]) {
+  let next = 0;
+  return lengths.map((length) => Array.from({ length }, () => next++));
+}
+
+class Batch implements Decoding {
+  /** The sequence in each row of the source cache, and the rows of `past` that hold its tokens. */
+  readonly #rows: { sequence: number; history: number[] }[];
+  readonly #source: Float32Array[];
+  readonly #sourceShape: number[];
+  readonly #sourceMask: Float32Array;
+  #past: Float32Array[];
+  /** An axis cannot be empty, so the cache starts with one row that nothing reads. */
+  #pastRows = 1;
+
+  constructor(
+    private readonly t5: T5,
+    private readonly program: Program<StepFeeds, string>,
+    source: Result[],
+    lengths: number[],
+  ) {
+    this.#rows = lengths.map((_, sequence) => ({ sequence, history: [] }));
+    this.#source = source.map(({ data }) => data);
+    this.#sourceShape = source[0].shape.slice(1);
+    const longest = this.#sourceShape[1];
+    this.#sourceMask = new Float32Array(lengths.length * longest);
+    lengths.forEach((length, row) => this.#sourceMask.fill(HIDDEN, row * longest + length, (row + 1) * longest));
+    this.#past = source.map(() => new Float32Array(this.#width));
+  }
+
+  get #width() {
+    return this.t5.config.num_heads * this.t5.config.d_kv;
+  }
+
+  async step(tokens: Map<number, number[]>, candidates?: number[]) {
+    this.#keepOnly(tokens);
+    const rows = this.#rows;
+    const fed = rows.map(({ sequence }) => tokens.get(sequence)!);
+    const fresh = runs(fed.map((list) => list.length));
+    const before = rows.map(({ history }) => history.length);
+    rows.forEach(({ history }, row) => history.push(...fresh[row].map((token) => this.#pastRows + token)));
+
+    const slots = padded(fresh, 'steps');
+    const history = padded(
+      rows.map(({ history }) => history),
+      'history',
+    );
+    const [steps, keys] = [slots.shape[1], history.shape[1]];
+    // Padding in the history lies after every real query, so the causal buckets hide it too.
+    const buckets = new Int32Array(rows.length * steps * keys);
+    for (let row = 0, cell = 0; row < rows.length; row++)
+      for (let query = before[row]; query < before[row] + steps; query++)
+        for (let key = 0; key < keys; key++) buckets[cell++] = this.t5.bucket.decoder(key - query);
+
+    const [heads, longest, width] = this.#sourceShape;
+    const active = (data: Float32Array, size: number) => data.subarray(0, rows.length * size);
+    const { scores, ...cache } = await this.program.run({
+      ids: ints(fed.flat(), 'new'),
+      slots,
+      places: ints(
+        fed.flatMap((list, row) => list.map((_, i) => row * steps + i)),
+        'new',
+      ),
+      history,
+      buckets: ints(buckets, 'rows', ['steps', steps], ['history', keys]),
+      past: this.#past.map((data) => floats(data.subarray(0, this.#pastRows * this.#width), 'past', this.#width)),
+      source: this.#source.map((data) =>
+        floats(active(data, longest * this.#width), 'rows', heads, ['source', longest], width),
+      ),
+      sourceMask: floats(active(this.#sourceMask, longest), 'rows', 1, 1, ['source', longest]),
+      last: ints(
+        fresh.map((list) => list.at(-1)!),
+        'rows',
+      ),
+      candidates: candidates && ints(candidates, 'candidates'),
+    });
+    this.#remember(Object.values(cache));
+    const count = scores.shape[1];
+    return new Map(rows.map(({ sequence }, row) => [sequence, scores.data.subarray(row * count, (row + 1) * count)]));
+  }
+
+  /** The last row moves into the place of each one that has ended. */
+  #keepOnly(tokens: Map<number, unknown>) {
+    const longest = this.#sourceShape[1];
+    for (let row = this.#rows.length - 1; row >= 0; row--) {
+      if (tokens.has(this.#rows[row].sequence)) continue;
+      const last = this.#rows.length - 1;
+      const move = (data: Float32Array, size: number) => data.copyWithin(row * size, last * size, (last + 1) * size);
+      for (const data of this.#source) move(data, longest * this.#width);
+      move(this.#sourceMask, longest);
+      this.#rows[row] = this.#rows[last];
+      this.#rows.pop();
+    }
+  }
+
+  #remember(fresh: Result[]) {
+    const used = this.#pastRows * this.#width;
+    this.#past = this.#past.map((old, i) => {
+      const needed = used + fresh[i].data.length;
+      const data = needed <= old.length ? old : new Float32Array(4 * needed);
+      if (data !== old) data.set(old.subarray(0, used));
+      data.set(fresh[i].data, used);
+      return data;
+    });
+    this.#pastRows += fresh[0].shape[0];
+  }
+}
+
+export class T5Decoder<Source> {
+  readonly #start: Program<StartFeeds<Source>, string>;
+  readonly #step: Program<StepFeeds, string>;
+
+  /** `embed` turns the caller's feeds into the embeddings of the packed sources. */
+  constructor(
+    private readonly t5: T5,
+    embed: (source: Tensors<Source>) => tf.Tensor,
+    precision?: Precision,
+  ) {
+    const { num_heads: heads, layers } = t5.config;
+    this.#start = t5.device.program<StartFeeds<Source>, string>(
+      ({ source, layout, slots }) => {
+        const states = t5.encode(embed(source), layout);
+        const cache = Array.from({ length: layers.decoder }, (_, block) => t5.sourceKeysAndValues(states, block));
+        return Object.fromEntries(cache.flat().map((x, i) => [i, spread(x, slots, heads)]));
+      },
+      { precision },
+    );
+    this.#step = t5.device.program<StepFeeds, string>((inputs) => stepFunction(t5, inputs), { precision });
+  }
+
+  /** Encodes the sources. The first token to feed each sequence is `config.decoder_start_token_id`. */
+  async start(source: Source, lengths: number[]): Promise<Decoding> {
+    const feeds = { source, layout: this.t5.sourceLayout(lengths), slots: padded(runs(lengths), 'source') };
+    return new Batch(this.t5, this.#step, Object.values(await this.#start.run(feeds)), lengths);
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all([this.#start.dispose(), this.#step.dispose()]);
+  }
+}

@@ -1,0 +1,99 @@
+import { ints } from '@ie-prompt/engine';
+import { expect } from 'vitest';
+import { T5, T5Decoder } from '../src/index.js';
+
+function expectClose(actual, expected, tolerance) {
+  expect(actual.length).toBe(expected.length);
+  expect(Math.max(...expected.map((value, i) => Math.abs(value - actual[i])))).toBeLessThan(tolerance);
+}
+
+async function runOnce(backbone, feeds, fn) {
+  const program = backbone.device.program((inputs) => ({ scores: fn(inputs) }));
+  const { scores } = await program.run(feeds);
+  await program.dispose();
+  return scores.data;
+}
+
+const packed = (lists, axis) => ints(lists.flat(), axis);
+
+async function checkEncoder(encoder, cases, tolerance) {
+  const feeds = {
+    ids: packed(
+      cases.map(({ ids }) => ids),
+      'tokens',
+    ),
+    layout: encoder.layout(cases.map(({ ids, rows }) => ({ positions: [...ids.keys()], read: rows }))),
+    vocabulary: ints(cases[0].vocabulary, 'vocabulary'),
+  };
+  const scores = await runOnce(encoder, feeds, ({ ids, layout, vocabulary }) =>
+    encoder.scores(encoder.encode(encoder.embed(ids), layout), vocabulary),
+  );
+  expectClose(
+    scores,
+    cases.flatMap(({ scores }) => scores.flat()),
+    tolerance,
+  );
+}
+
+async function checkT5(t5, cases, tolerance) {
+  const lengths = cases.map(({ ids }) => ids.length);
+  const ids = packed(
+    cases.map(({ ids }) => ids),
+    'tokens',
+  );
+  const shifted = cases.map(({ greedy }) => [t5.config.decoder_start_token_id, ...greedy.slice(0, -1)]);
+  const feeds = {
+    ids,
+    source: t5.sourceLayout(lengths),
+    shifted: packed(shifted, 'targets'),
+    target: t5.targetLayout(
+      shifted.map(({ length }) => length),
+      lengths,
+    ),
+    vocabulary: ints(cases[0].vocabulary, 'vocabulary'),
+  };
+  const scores = await runOnce(t5, feeds, ({ ids, source, shifted, target, vocabulary }) =>
+    t5.scores(t5.decode(t5.embed(shifted), t5.encode(t5.embed(ids), source), target), vocabulary),
+  );
+  expectClose(
+    scores,
+    cases.flatMap(({ scores }) => scores.flat()),
+    tolerance,
+  );
+
+  const decoder = new T5Decoder(t5, (ids) => t5.embed(ids));
+  let decoding = await decoder.start(ids, lengths);
+  const greedy = cases.map(() => []);
+  for (let next = new Map(cases.map((_, i) => [i, [shifted[i][0]]])); next.size > 0;) {
+    for (const [i, scores] of await decoding.step(next)) {
+      const best = scores.reduce((best, score, id) => (score > scores[best] ? id : best), 0);
+      if (greedy[i].push(best) === 20 || best === t5.tokenizer.special.end) next.delete(i);
+      else next.set(i, [best]);
+    }
+  }
+  expect(greedy).toEqual(cases.map(({ greedy }) => greedy));
+
+  // Several tokens in a step, and another number for each sequence.
+  decoding = await decoder.start(ids, lengths);
+  const fed = cases.map(() => 0);
+  for (;;) {
+    const next = new Map(
+      shifted.map((all, i) => [i, all.slice(fed[i], fed[i] + 1 + (i % 4))]).filter(([, list]) => list.length),
+    );
+    if (next.size === 0) break;
+    for (const [i, scores] of await decoding.step(next, cases[0].vocabulary)) {
+      fed[i] += next.get(i).length;
+      expectClose(scores, cases[i].scores[fed[i] - 1], tolerance);
+    }
+  }
+  await decoder.dispose();
+}
+
+/** Checks a backbone, on one packed batch, against what transformers gave for each case alone. */
+export async function expectParity(backbone, { cases }, tolerance) {
+  const { start, end } = backbone.tokenizer.special;
+  const encoded = await backbone.tokenizer.encode(cases.map(({ text }) => text));
+  const framed = encoded.map(({ ids }) => [start, ...ids, end].filter((id) => id !== undefined));
+  expect(framed).toEqual(cases.map(({ ids }) => ids));
+  await (backbone instanceof T5 ? checkT5 : checkEncoder)(backbone, cases, tolerance);
+}
