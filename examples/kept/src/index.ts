@@ -1,1 +1,1 @@
-export {};
+export { kept } from './kept.js';

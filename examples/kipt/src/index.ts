@@ -1,1 +1,1 @@
-export {};
+export { kipt } from './kipt.js';

@@ -1,1 +1,1 @@
-export {};
+export { type LazyTask, runTask } from './task/commands.js';

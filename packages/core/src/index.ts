@@ -1,1 +1,81 @@
-export {};
+export { type Backbone, type BackboneOptions, loadBackbone, type Tokenizer } from '@ie-prompt/backbones';
+export {
+  collect,
+  type EventExample,
+  type EventMention,
+  type Example,
+  InputError,
+  labelsOf,
+  type Pair,
+  parseExample,
+  readEvents,
+  readExamples,
+  readRelations,
+  type Relation,
+  type RelationExample,
+  sampleShots,
+  speakersOf,
+  splitByDocument,
+  type Turn,
+  turnsOf,
+} from '@ie-prompt/data';
+export { createRandom, type Random } from '@ie-prompt/data/random';
+export { dense, dropout, gelu, layerNorm, Parameter, type Precision, sizeOf, stopGradient } from '@ie-prompt/engine';
+export {
+  type Layer,
+  type LayerContext,
+  linear,
+  mlp,
+  nested,
+  type Recipe,
+  type Verbalizer,
+  verbalizer,
+} from '@ie-prompt/layers';
+export * from '@ie-prompt/losses';
+export { type EventScores, type RelationScores, type Score, scoreEvents, scoreRelations } from '@ie-prompt/metrics';
+export {
+  type Content,
+  field,
+  type Fields,
+  mask,
+  type Piece,
+  sep,
+  soft,
+  type Template,
+  template,
+} from '@ie-prompt/templates';
+export {
+  adamW,
+  type AdamWOptions,
+  type EpochRecord,
+  type LoopOptions,
+  type StepRecord,
+  train,
+  type Trainable,
+  type TrainOptions,
+  type TrainResult,
+} from '@ie-prompt/trainer';
+export * from '@ie-prompt/wordnet';
+export { checkVacant, isBundle, type LoadOptions, type SaveOptions } from './bundle.js';
+export {
+  Cloze,
+  type ClozeDefinition,
+  type ClozeExample,
+  type ClozeOutputs,
+  type ClozePrediction,
+} from './models/cloze.js';
+export { type Branch, Parse } from './models/grammar.js';
+export { type Losses, type PredictOptions, type Preview, PromptModel } from './models/prompt-model.js';
+export {
+  type GenerateOptions,
+  type Generation,
+  Seq2Seq,
+  type Seq2SeqDefinition,
+  type Seq2SeqExample,
+  type Seq2SeqOutputs,
+} from './models/seq2seq.js';
+export { bySentence, eventDetection, sentenceExamples } from './tasks/events.js';
+export { Pipeline, type PipelineOptions, type PipelineTrainOptions } from './tasks/pipeline.js';
+export { conversationalScore, relationExtraction } from './tasks/relations.js';
+export { optimizerFor, type TrainingSettings, trainingSettings } from './tasks/settings.js';
+export { type BuildContext, defineTask, type Predictor, type Problem, type System, type Task } from './tasks/task.js';

@@ -1,1 +1,3 @@
-export {};
+export { multiLabelLoss, verbalizerLoss } from './classification.js';
+export { type ContrastiveOptions, supervisedContrastive } from './contrastive.js';
+export { IGNORED, maskedTokenLoss, sequenceLoss, type TokenLossOptions } from './tokens.js';

@@ -1,1 +1,4 @@
-export {};
+export { fill, type FillOptions } from './fill.js';
+export { show } from './show.js';
+export type { Filled, Slot } from './slots.js';
+export * from './template.js';

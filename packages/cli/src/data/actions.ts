@@ -1,6 +1,6 @@
-import { once } from 'node:events';
 import { join } from 'node:path';
 import * as data from '@ie-prompt/data';
+import { print } from '../print.js';
 import { describeCheck } from './check-text.js';
 
 type ReadFlags = Pick<data.ReadOptions, 'from' | 'kind' | 'annotator'> & { unlabelled?: boolean };
@@ -18,8 +18,7 @@ const readOptions = ({ from, kind, annotator, unlabelled }: ReadFlags) => ({
 export async function convert(file: string, options: ConvertOptions): Promise<void> {
   const all = data.readExamples(file, readOptions(options));
   for await (const example of options.documents === undefined ? all : data.listedIn(options.documents, all)) {
-    const line = `${JSON.stringify(data.withoutTypes(example, options.skipType ?? []))}\n`;
-    if (!process.stdout.write(line)) await once(process.stdout, 'drain');
+    await print(JSON.stringify(data.withoutTypes(example, options.skipType ?? [])));
   }
 }
 

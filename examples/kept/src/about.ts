@@ -1,0 +1,4 @@
+export const about = {
+  name: 'kept',
+  description: 'Relation extraction from dialogue with knowledge-enhanced prompts, on RoBERTa.',
+};

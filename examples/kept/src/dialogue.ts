@@ -1,0 +1,96 @@
+/** A dialogue as the pieces of a template's field: speakers as tokens (equation 1), and triggers masked (section 3.3). */
+import { type Pair, type Piece, type Random, speakersOf, type Turn } from '@ie-prompt/core';
+
+type Range = [start: number, end: number];
+
+/** The token that stands for each speaker. */
+export type Cast = Map<string, string>;
+
+/** Added tokens start as first names, because the backbone already knows how to follow a name through a text. */
+const NAMES = 'Alex Sam Jordan Taylor Casey Morgan Jamie Robin Riley Drew Quinn Lee'.split(' ');
+const tokenName = (index: number) => `S${index + 1}`;
+export const speakerTokens = (shared: boolean) =>
+  Object.fromEntries(NAMES.slice(0, shared ? undefined : 2).map((name, i) => [tokenName(i), name]));
+
+/** The paper's cast: the first argument is [S1] and the second [S2], where they speak. */
+export function pairCast(turns: Turn[], { head, tail }: Pair): Cast {
+  const speakers = new Set(turns.flatMap(speakersOf));
+  return new Map(
+    (
+      [
+        [tail.trim(), tokenName(1)],
+        [head.trim(), tokenName(0)],
+      ] as const
+    ).filter(([name]) => speakers.has(name)),
+  );
+}
+
+/** A cast that is the same for every pair: speakers in the order in which they first speak. */
+export const sharedCast = (turns: Turn[]): Cast =>
+  new Map([...new Set(turns.flatMap(speakersOf))].slice(0, NAMES.length).map((name, i) => [name, tokenName(i)]));
+
+export const argument = (name: string, cast: Cast): Piece[] => [
+  cast.has(name.trim()) ? { token: cast.get(name.trim())! } : name,
+];
+
+/** A letter or digit of a script that puts spaces between its words. */
+const SPACED = '(?![\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}])[\\p{L}\\p{M}\\p{N}]';
+const WORD = new RegExp(`(?:${SPACED})+(?:['’](?:${SPACED})+)?|\\p{L}`, 'gu');
+const JOINED = new RegExp(`^(?:${SPACED}){2}$`, 'u');
+
+/** Where a phrase stands in a text as whole words, so that "Speaker 1" is not found in "Speaker 10". */
+function occurrences(text: string, phrase: string, flags = ''): Range[] {
+  if (phrase.trim() === '') return [];
+  const pattern = new RegExp(phrase.trim().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), `g${flags}`);
+  const isEdge = (at: number) => at === 0 || !JOINED.test(text.slice(at - 1, at + 1));
+  return [...text.matchAll(pattern)]
+    .map(({ 0: found, index }): Range => [index, index + found.length])
+    .filter((range) => range.every(isEdge));
+}
+
+/** For each turn, what to hide: every occurrence of the pair's triggers or, where there is none, a share of the words. */
+export function hiddenRanges(turns: Turn[], triggers: string[], share: number, random: Random): Range[][] {
+  const found = turns.map(({ text }) => triggers.flatMap((trigger) => occurrences(text, trigger, 'i')));
+  if (found.some(({ length }) => length > 0)) return found;
+  const words = turns.flatMap(({ text }, turn) =>
+    [...text.matchAll(WORD)].map(({ 0: word, index }) => ({ turn, word, index })),
+  );
+  for (const { turn, word, index } of random.shuffled(words).slice(0, Math.ceil(share * words.length)))
+    found[turn].push([index, index + word.length]);
+  return found;
+}
+
+/** A text with each speaker's name as that speaker's token, and with some ranges masked. */
+function piecesOf(text: string, cast: Cast, hidden: Range[], keep: number): Piece[] {
+  const marks = [
+    ...hidden.map((range) => ({ range, token: undefined })),
+    ...[...cast].flatMap(([name, token]) => occurrences(text, name).map((range) => ({ range, token }))),
+  ].sort((a, b) => a.range[0] - b.range[0] || b.range[1] - a.range[1]);
+  const pieces: Piece[] = [];
+  let at = 0;
+  for (const {
+    range: [start, end],
+    token,
+  } of marks) {
+    if (end <= at || (token && start < at)) continue;
+    pieces.push({ text: text.slice(at, start), keep });
+    pieces.push(token ? { token, keep } : { text: text.slice(Math.max(at, start), end), masked: true, keep });
+    at = end;
+  }
+  return [...pieces, { text: text.slice(at), keep }];
+}
+
+/**
+ * Where a dialogue is too long, the turns that name an argument of `focus` are cut last, and before them those that
+ * an argument speaks.
+ */
+export function dialoguePieces(turns: Turn[], cast: Cast, focus?: Pair, hidden: Range[][] = []): Piece[] {
+  const names = focus ? [focus.head.trim(), focus.tail.trim()] : [];
+  return turns.flatMap((turn, i) => {
+    const named = names.some((name) => occurrences(turn.text, name, 'i').length > 0);
+    const keep = named ? 2 : Number(speakersOf(turn).some((speaker) => names.includes(speaker)));
+    const lead = `${i > 0 ? ' ' : ''}${turn.speaker && `${turn.speaker}: `}`;
+    const shifted = (hidden[i] ?? []).map(([start, end]): Range => [lead.length + start, lead.length + end]);
+    return piecesOf(lead + turn.text, cast, shifted, keep);
+  });
+}

@@ -1,0 +1,1 @@
+export const about = { name: 'kipt', description: 'Event detection with knowledge-injected prompts, on T5.' };

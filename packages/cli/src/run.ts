@@ -1,0 +1,40 @@
+import { InputError } from '@ie-prompt/data/errors';
+import { type Command, CommanderError } from 'commander';
+
+/** Failures of the file system that the user can mend. */
+const FILE_FAULTS = new Map(
+  Object.entries({
+    ENOENT: 'There is no such file or folder',
+    ENOTDIR: 'A file is in the place of a folder',
+    EEXIST: 'A file is in the place of a folder',
+    EISDIR: 'A folder is in the place of a file',
+    EACCES: 'Permission is denied',
+    EROFS: 'The disk is read-only',
+    ENOSPC: 'The disk is full. Free some space, and run the command again',
+  }),
+);
+
+function messageOf(error: unknown): string | undefined {
+  if (error instanceof InputError) return error.message;
+  const { code = '', path } = error as NodeJS.ErrnoException;
+  return FILE_FAULTS.has(code) ? `${path ? `${path}: ` : ''}${FILE_FAULTS.get(code)}.` : undefined;
+}
+
+/** Runs a program. A user's mistake ends with one message and exit code 2. */
+export async function run(program: Command, argv = process.argv): Promise<void> {
+  for (const command of [program, ...program.commands]) command.exitOverride();
+  // A reader that has seen enough, such as `head`, is no failure.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+    process.exit(0);
+  });
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    if (error instanceof CommanderError) return void (process.exitCode = error.exitCode && 2);
+    const message = messageOf(error);
+    if (message === undefined) throw error;
+    process.stderr.write(`${message}\n`);
+    process.exitCode = 2;
+  }
+}

@@ -1,0 +1,73 @@
+import { type BackboneOptions, InputError, type PipelineOptions, type Precision } from '@ie-prompt/core';
+import type { ReadOptions } from '@ie-prompt/data';
+import { readFile } from 'node:fs/promises';
+import { note } from '../print.js';
+import { downloadProgress } from './progress.js';
+
+type ReadFlags = Pick<ReadOptions, 'from' | 'annotator'>;
+type RunFlags = ReadFlags & Pick<BackboneOptions, 'device' | 'threads'>;
+
+interface SettingFlags {
+  config?: string;
+  set?: string[];
+  backbone?: string;
+  tune?: string;
+  epochs?: number;
+  maxSteps?: number;
+  shots?: number;
+  seed?: number;
+}
+
+export type TrainFlags = RunFlags &
+  SettingFlags & { out: string; dev?: string; checkpointEvery?: number; resume?: boolean; overwrite?: boolean };
+export type PredictFlags = RunFlags & { precision?: Precision };
+export type EvaluateFlags = PredictFlags & { json?: boolean; conversational?: boolean; baseline?: string };
+export type PreviewFlags = ReadFlags & SettingFlags & { model?: string; limit?: number };
+
+export const readOptions = ({ from, annotator }: ReadFlags): ReadOptions => ({ from, annotator, onWarning: note });
+
+export const pipelineOptions = ({ device, threads }: RunFlags): PipelineOptions => ({
+  device,
+  threads,
+  onNote: note,
+  onProgress: downloadProgress(),
+});
+
+async function readConfig(file: string): Promise<object> {
+  const text = new TextDecoder().decode(await readFile(file));
+  let config: unknown;
+  try {
+    config = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${file} is not JSON: ${(error as Error).message}.`);
+  }
+  if (typeof config === 'object' && config && !Array.isArray(config)) return config;
+  throw new InputError(`${file} must hold one JSON object, such as {"epochs": 5}.`);
+}
+
+/** `name=value`. The value is JSON, or else a text. */
+function parsePair(pair: string): [string, unknown] {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+  if (!name) throw new InputError(`--set ${pair}: write it as name=value.`);
+  try {
+    return [name, JSON.parse(value)];
+  } catch {
+    return [name, value];
+  }
+}
+
+export async function settingsOf({
+  config,
+  set = [],
+  backbone,
+  tune,
+  epochs,
+  maxSteps,
+  shots,
+  seed,
+}: SettingFlags): Promise<object> {
+  const named = Object.entries({ backbone, tune, epochs, maxSteps, shots, seed }).filter(
+    ([, value]) => value !== undefined,
+  );
+  return { ...(config ? await readConfig(config) : {}), ...Object.fromEntries([...set.map(parsePair), ...named]) };
+}

@@ -1,0 +1,159 @@
+/** A bundle is a folder of safetensors and JSON. It holds data and no code, and none of its files names another path. */
+import {
+  type Backbone,
+  type BackboneOptions,
+  loadBackbone,
+  readSafetensors,
+  setWeights,
+  weightsOf,
+  writeSafetensors,
+} from '@ie-prompt/backbones';
+import { InputError } from '@ie-prompt/data/errors';
+import { type Recipe, reviveRecipe } from '@ie-prompt/layers';
+import { readManifest, type Seal, seal, sealSchema, verify, writeManifest } from '@ie-prompt/trainer';
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { PromptModel } from './models/prompt-model.js';
+
+const FORMAT = { format: 'ie-prompt bundle', version: 1 };
+const HEAD = 'bundle.json';
+const OWN_WEIGHTS = 'prompt.safetensors';
+/** Named as transformers names them, so that the tuned backbone loads there too. */
+const BACKBONE_FILES = ['config.json', 'tokenizer.json', 'model.safetensors'];
+
+const taskSchema = z.object({
+  name: z.string(),
+  labels: z.array(z.string()),
+  settings: z.record(z.string(), z.unknown()),
+  state: z.unknown().optional(),
+});
+
+const contentSchema = z.object({
+  kind: z.string(),
+  definition: z.record(z.string(), z.unknown()),
+  /** A backbone that the bundle leaves out: its name on the hub, and the commit. */
+  pinned: z
+    .object({ name: z.string().regex(/^\w[\w.-]*(\/\w[\w.-]*)?$/), revision: z.string().regex(/^[0-9a-f]{40}$/) })
+    .optional(),
+  task: taskSchema.optional(),
+  files: z.record(z.string(), sealSchema),
+});
+
+export interface SaveOptions {
+  /** Without it, a folder that holds a model is an error. */
+  overwrite?: boolean;
+  /** What a `Task` needs to build the model again. */
+  task?: z.infer<typeof taskSchema>;
+}
+
+export const isBundle = (folder: string) => existsSync(join(folder, HEAD));
+
+/** Refuses a folder in which saving would replace a model, or a file of the user's. */
+export function checkVacant(folder: string): void {
+  const taken = [HEAD, OWN_WEIGHTS, ...BACKBONE_FILES].find((name) => existsSync(join(folder, name)));
+  if (taken)
+    throw new InputError(
+      `${folder} already holds ${isBundle(folder) ? 'a model' : taken}. Choose another folder, or ask to overwrite it.`,
+    );
+}
+
+export async function saveBundle(
+  model: PromptModel,
+  folder: string,
+  { overwrite, task }: SaveOptions = {},
+): Promise<void> {
+  if (!overwrite) checkVacant(folder);
+  const { backbone, kind, definition } = model;
+  const unchanged = Object.values(backbone.parameters).every(({ version }) => version === 0);
+  const pinned = unchanged && backbone.revision ? { name: backbone.name, revision: backbone.revision } : undefined;
+
+  // All is written aside first, so a full disk leaves an older model in the folder whole.
+  const staging = join(folder, '.saving');
+  await rm(staging, { recursive: true, force: true });
+  await mkdir(staging, { recursive: true });
+  try {
+    await writeSafetensors(join(staging, OWN_WEIGHTS), weightsOf(model.ownParameters));
+    if (!pinned) {
+      const [config, tokenizer, weights] = BACKBONE_FILES.map((name) => join(staging, name));
+      // JSON would write 1.0 as 1, which transformers refuses here. The setting matters only for new weights.
+      const configuration = { ...(backbone.configuration as object), initializer_factor: undefined };
+      await writeFile(config, JSON.stringify(configuration, null, 2), { flush: true });
+      await writeFile(tokenizer, backbone.tokenizer.json, { flush: true });
+      await writeSafetensors(weights, weightsOf(backbone.parameters));
+    }
+    const files: Record<string, Seal> = {};
+    for (const name of (await readdir(staging)).sort()) files[name] = await seal(join(staging, name));
+    await writeManifest(join(staging, HEAD), FORMAT, {
+      kind,
+      definition: { ...definition, losses: undefined },
+      pinned,
+      task,
+      files,
+    });
+    for (const name of [...Object.keys(files), HEAD]) await rename(join(staging, name), join(folder, name));
+    if (pinned) for (const name of BACKBONE_FILES) await rm(join(folder, name), { force: true });
+  } finally {
+    await rm(staging, { recursive: true, force: true });
+  }
+}
+
+export interface Bundle extends z.infer<typeof contentSchema> {
+  loadBackbone(options: BackboneOptions): Promise<Backbone>;
+  /** Gives a model that was built from the same definition its tuned values. */
+  restore(model: PromptModel): Promise<void>;
+}
+
+export async function openBundle(folder: string): Promise<Bundle> {
+  if (!isBundle(folder)) throw new InputError(`${folder} has no ${HEAD}. Give the folder that training wrote.`);
+  const content = await readManifest(join(folder, HEAD), FORMAT, contentSchema);
+  const check = (name: string) => verify(join(folder, name), content.files[name]);
+  return {
+    ...content,
+    async loadBackbone(options) {
+      if (content.pinned) return loadBackbone(content.pinned.name, { ...options, revision: content.pinned.revision });
+      await Promise.all(BACKBONE_FILES.map(check));
+      return loadBackbone(folder, options);
+    },
+    async restore(model) {
+      await check(OWN_WEIGHTS);
+      setWeights(model.ownParameters, await readSafetensors(join(folder, OWN_WEIGHTS)), folder);
+    },
+  };
+}
+
+export interface LoadOptions<Definition> extends Omit<BackboneOptions, 'revision'> {
+  definition?: Definition;
+}
+
+/** A stored definition, with the code of its built-in layers. */
+function revive({ encoder, verbalizer, fieldEncoders = {}, ...rest }: Record<string, unknown>) {
+  const recipe = (stored: unknown) => stored && reviveRecipe(stored as Recipe);
+  const fields = Object.entries(fieldEncoders as object).map(([name, stored]) => [name, recipe(stored)] as const);
+  return {
+    ...rest,
+    encoder: recipe(encoder),
+    verbalizer: recipe(verbalizer),
+    fieldEncoders: Object.fromEntries(fields),
+  };
+}
+
+export async function loadModel<Definition, Model extends PromptModel>(
+  folder: string,
+  kind: string,
+  create: (backbone: Backbone, definition: Definition) => Promise<Model>,
+  options: LoadOptions<Definition>,
+): Promise<Model> {
+  const bundle = await openBundle(folder);
+  if (bundle.kind !== kind) throw new InputError(`${folder} holds a ${bundle.kind} model, not a ${kind} model.`);
+  const definition = options.definition ?? (revive(bundle.definition) as Definition);
+  const labels = (from: unknown) => JSON.stringify((from as { verbalizer?: { labels?: string[] } }).verbalizer?.labels);
+  if (labels(definition) !== labels(bundle.definition))
+    throw new InputError(
+      `${folder} was saved with the labels ${labels(bundle.definition)}. Define the same, in that order.`,
+    );
+  const model = await create(await bundle.loadBackbone(options), definition);
+  await bundle.restore(model);
+  return model;
+}

@@ -1,0 +1,115 @@
+import type { Backbone } from '@ie-prompt/backbones';
+import { InputError } from '@ie-prompt/data/errors';
+import type { Device, Parameters, Precision } from '@ie-prompt/engine';
+import { nested } from '@ie-prompt/layers';
+import { type Fields, fill, type Filled, show, type Template } from '@ie-prompt/templates';
+import type { Tensor } from '@tensorflow/tfjs-core';
+import { saveBundle, type SaveOptions } from '../bundle.js';
+import type { PromptOptions } from './prompt.js';
+
+export const TUNINGS = ['full', 'prompt'] as const;
+
+/** Named losses over a model's outputs, in plain TF.js ops. The weight is 1 unless it is given. */
+export type Losses<Outputs> = Record<string, { weight?: number; of: (outputs: Outputs) => Tensor }>;
+
+export interface ModelDefinition<Name extends string> extends PromptOptions {
+  template: Template<Name>;
+  /** `full`, the default, tunes the backbone too. `prompt` leaves it as it is. */
+  tune?: (typeof TUNINGS)[number];
+  /** The most tokens in a prompt. By default, all that the backbone takes. */
+  maxLength?: number;
+}
+
+export interface PredictOptions {
+  precision?: Precision;
+}
+
+export interface Preview {
+  prompt: string;
+  tokens: number;
+  /** The text that did not fit. */
+  cut: string;
+}
+
+export const weighted = <Outputs>(losses: Losses<Outputs>, outputs: Outputs) =>
+  Object.fromEntries(
+    Object.entries(losses).flatMap(([name, { weight = 1, of }]) =>
+      weight === 0 ? [] : [[name, { weight, value: of(outputs) }]],
+    ),
+  );
+
+/** One compiled form of a model for each precision, made when it is first needed. */
+export class ByPrecision<Compiled extends { dispose(): Promise<void> }> {
+  readonly #made = new Map<Precision, Compiled>();
+  constructor(private readonly make: (precision: Precision) => Compiled) {}
+
+  get({ precision = 'fp32' }: PredictOptions): Compiled {
+    if (!this.#made.has(precision)) this.#made.set(precision, this.make(precision));
+    return this.#made.get(precision)!;
+  }
+
+  async dispose(): Promise<void> {
+    for (const compiled of this.#made.values()) await compiled.dispose();
+  }
+}
+
+/** What `Cloze` and `Seq2Seq` share. */
+export abstract class PromptModel<Name extends string = string> {
+  abstract readonly kind: string;
+  /** Those that are not the backbone's. */
+  readonly ownParameters: Parameters;
+  readonly parameters: Parameters;
+  readonly device: Device;
+  readonly maxLength: number;
+  protected abstract readonly compiled: { dispose(): Promise<void> };
+
+  protected constructor(
+    readonly backbone: Backbone,
+    readonly definition: ModelDefinition<Name>,
+    layers: Record<string, { parameters: Parameters } | undefined>,
+  ) {
+    const { tune = 'full', maxLength = backbone.maxLength } = definition;
+    if (!TUNINGS.includes(tune)) throw new InputError(`tune is "${tune}". Choose from: ${TUNINGS.join(', ')}.`);
+    if (maxLength > backbone.maxLength)
+      throw new InputError(
+        `maxLength is ${maxLength}, but ${backbone.name} takes at most ${backbone.maxLength} tokens.`,
+      );
+    for (const parameter of Object.values(backbone.parameters)) parameter.trainable = tune === 'full';
+    this.ownParameters = nested(layers);
+    this.parameters = { ...nested({ backbone }), ...this.ownParameters };
+    this.device = backbone.device;
+    this.maxLength = maxLength;
+  }
+
+  /** The slots that the model sees for each input. */
+  fill(inputs: readonly Fields<Name>[]): Promise<Filled[]> {
+    return fill(this.definition.template, inputs, this.backbone.tokenizer, { maxLength: this.maxLength });
+  }
+
+  /** The exact prompt for each input, as text. */
+  async preview(inputs: readonly Fields<Name>[]): Promise<Preview[]> {
+    return this.previewOf(await this.fill(inputs));
+  }
+
+  protected previewOf(filled: Filled[]): Promise<Preview[]> {
+    const { tokenizer } = this.backbone;
+    return Promise.all(
+      filled.map(async ({ slots, cut }) => ({
+        prompt: await show(slots, tokenizer),
+        tokens: slots.length,
+        cut: await show(cut, tokenizer),
+      })),
+    );
+  }
+
+  /** Writes a bundle: a folder with all that prediction needs. */
+  save(folder: string, options?: SaveOptions): Promise<void> {
+    return saveBundle(this, folder, options);
+  }
+
+  /** Frees the compiled graphs and whatever is on the device. Whoever creates a model disposes of it. */
+  async dispose(): Promise<void> {
+    await this.compiled.dispose();
+    for (const parameter of Object.values(this.parameters)) parameter.release();
+  }
+}

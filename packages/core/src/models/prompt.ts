@@ -1,0 +1,101 @@
+import type { Backbone } from '@ie-prompt/backbones';
+import { InputError } from '@ie-prompt/data/errors';
+import { createRandom } from '@ie-prompt/data/random';
+import { ints, type Parameter, type Parameters, type Tensors } from '@ie-prompt/engine';
+import { embeddingUnit, type Layer, nested, type Recipe, softVectors, toEmbeddings } from '@ie-prompt/layers';
+import { type Slot, type Soft, softSlots, type Template } from '@ie-prompt/templates';
+import * as tf from '@tensorflow/tfjs-core';
+
+export interface PromptOptions {
+  /** The layer that soft tokens pass through, such as `mlp()`. */
+  encoder?: Recipe;
+  /** Trainable tokens that a field can hold as `{ token: name }`. Each starts as the mean embedding of its text. */
+  tokens?: Record<string, string>;
+  /** For a field, a layer that each of its token embeddings passes through. */
+  fieldEncoders?: Record<string, Recipe>;
+  /** Decides the starting values of all that is not pretrained. */
+  seed?: number;
+}
+
+export type PromptFeeds = ReturnType<Prompt['feeds']>;
+
+function softPartsOf(templates: Template[]): Soft[] {
+  const parts = new Map<string | undefined, Soft>();
+  for (const part of templates.flatMap(({ parts }) => parts)) {
+    if (part.kind !== 'soft' || part.count === 0) continue;
+    const first = parts.get(part.name) ?? part;
+    if (first.count !== part.count)
+      throw new InputError(
+        `The soft part "${part.name}" has ${first.count} tokens, and elsewhere ${part.count}. Name them apart.`,
+      );
+    parts.set(part.name, first);
+  }
+  return [...parts.values()];
+}
+
+/** The embeddings of filled templates: the backbone's for words, and trainable ones for soft and added tokens. */
+export class Prompt {
+  readonly parameters: Parameters;
+  readonly #rows: Map<string, number>;
+
+  private constructor(
+    private readonly backbone: Backbone,
+    names: string[],
+    private readonly own: { unit: Parameter; soft?: Parameter; tokens?: Parameter },
+    private readonly encoder: Layer | undefined,
+    private readonly fields: Record<string, Layer>,
+  ) {
+    this.#rows = new Map(names.map((name, row) => [name, row]));
+    this.parameters = { ...own, ...nested({ encoder, fields: { parameters: nested(fields) } }) };
+  }
+
+  static async create(backbone: Backbone, templates: Template[], options: PromptOptions): Promise<Prompt> {
+    const context = (name: string) => ({ backbone, random: createRandom(options.seed ?? 0, name) });
+    const [parts, added] = [softPartsOf(templates), Object.entries(options.tokens ?? {})];
+    const own: Prompt['own'] = { unit: embeddingUnit(backbone) };
+    if (parts.length > 0) own.soft = await softVectors(parts, own.unit, context('soft'));
+    const spans = added.map(([, text]) => ({ count: 1, init: { text } }));
+    if (added.length > 0) own.tokens = await softVectors(spans, own.unit, context('tokens'));
+    const fields: Record<string, Layer> = {};
+    for (const [name, recipe] of Object.entries(options.fieldEncoders ?? {})) {
+      if (!templates.some(({ parts }) => parts.some((part) => part.kind === 'field' && part.name === name)))
+        throw new InputError(`There is an encoder for the field "${name}", but the template has no such field.`);
+      fields[name] = await recipe.build(context(`field ${name}`));
+    }
+    const encoder = own.soft && (await options.encoder?.build(context('encoder')));
+    return new Prompt(backbone, [...parts.flatMap(softSlots), ...added.map(([name]) => name)], own, encoder, fields);
+  }
+
+  /** `order` points into a table of the prompt's own rows, then the batch's distinct words, then each encoded field's. */
+  feeds(slots: readonly Slot[]) {
+    const names = Object.keys(this.fields);
+    // An axis cannot be empty, so every list starts with one id.
+    const lists = [undefined, ...names].map(() => new Map([[this.backbone.tokenizer.special.end, 0]]));
+    const listOf = ({ field }: Slot) => (field ? names.indexOf(field.name) + 1 : 0);
+    for (const slot of slots) {
+      const list = lists[listOf(slot)];
+      if (typeof slot.token === 'number' && !list.has(slot.token)) list.set(slot.token, list.size);
+    }
+    const starts = lists.map((_, i) => lists.slice(0, i).reduce((start, { size }) => start + size, this.#rows.size));
+    const order = slots.map((slot) => {
+      if (typeof slot.token === 'number') return starts[listOf(slot)] + lists[listOf(slot)].get(slot.token)!;
+      if (this.#rows.has(slot.token)) return this.#rows.get(slot.token)!;
+      throw new InputError(`A field holds the token "${slot.token}", which is not among the model's \`tokens\`.`);
+    });
+    return { words: lists.map((list, i) => ints([...list.keys()], `words ${i}`)), order: ints(order, 'tokens') };
+  }
+
+  /** [tokens, width] */
+  embed({ words: [plain, ...encoded], order }: Tensors<PromptFeeds>): tf.Tensor {
+    const { unit, soft, tokens } = this.own;
+    const table = [
+      ...(soft ? [toEmbeddings(soft.tensor, unit, this.encoder)] : []),
+      ...(tokens ? [toEmbeddings(tokens.tensor, unit)] : []),
+      this.backbone.embed(plain),
+      ...Object.values(this.fields).map((layer, i) =>
+        toEmbeddings(tf.div(this.backbone.embed(encoded[i]), unit.tensor), unit, layer),
+      ),
+    ];
+    return tf.gather(tf.concat(table), order);
+  }
+}

@@ -1,0 +1,74 @@
+import { type EventExample, type EventMention, readEvents, sentencesOf } from '@ie-prompt/data';
+import { type EventScores, scoreEvents } from '@ie-prompt/metrics';
+import type { Predictor, Problem } from './task.js';
+
+const moved = (event: EventMention, by: number) => ({ ...event, start: event.start + by, end: event.end + by });
+
+/** An example's sentences, each with its events and with where it starts. No event is cut in two. */
+export function sentenceExamples({ id, document, text, events }: EventExample): (EventExample & { start: number })[] {
+  const waiting = events.toSorted((a, b) => b.start - a.start);
+  const parts: { start: number; end: number; events: EventMention[] }[] = [];
+  for (const { start, end } of sentencesOf(text)) {
+    if (start >= (parts.at(-1)?.end ?? 0)) parts.push({ start, end, events: [] });
+    const part = parts.at(-1)!;
+    part.end = Math.max(part.end, end);
+    while (waiting.length > 0 && waiting.at(-1)!.start < end) {
+      const event = waiting.pop()!;
+      part.events.push(event);
+      [part.start, part.end] = [Math.min(part.start, event.start), Math.max(part.end, event.end)];
+    }
+  }
+  return parts.map(({ start, end, events }) => ({
+    id,
+    document,
+    start,
+    text: text.slice(start, end),
+    events: events.map((event) => moved(event, -start)),
+  }));
+}
+
+/** Predicts texts of any length with a predictor of sentences. Offsets are into the whole text. */
+export async function bySentence(
+  examples: readonly EventExample[],
+  predict: Predictor<EventExample>,
+): Promise<EventExample[]> {
+  const parts = examples.map((example) => sentenceExamples({ ...example, events: [] }));
+  const predicted = await predict(parts.flat());
+  let next = 0;
+  return examples.map(({ id, document, text }, i) => {
+    const own = predicted.slice(next, (next += parts[i].length));
+    const events = own.flatMap(({ events }, j) => events.map((event) => moved(event, parts[i][j].start)));
+    return { id, document, text, events, truncated: own.some(({ truncated }) => truncated) || undefined };
+  });
+}
+
+const wordsOf = (text: string) => [...text.matchAll(/\p{Script=Han}|[\p{L}\p{M}\p{N}]+/gu)];
+
+/** Marks each word that, in training, was a trigger of one type more often than it was anything else. */
+function triggerLookup(train: readonly EventExample[], examples: readonly EventExample[]): EventExample[] {
+  const counts = new Map<string, Map<string | undefined, number>>();
+  for (const { text, events } of train) {
+    const types = new Map(events.map(({ start, end, type }) => [`${start} ${end}`, type]));
+    for (const { 0: word, index } of wordsOf(text)) {
+      const own = counts.get(word.toLowerCase()) ?? new Map<string | undefined, number>();
+      const type = types.get(`${index} ${index + word.length}`);
+      counts.set(word.toLowerCase(), own.set(type, (own.get(type) ?? 0) + (type ? 1.001 : 1)));
+    }
+  }
+  const table = new Map([...counts].map(([word, own]) => [word, [...own].sort((a, b) => b[1] - a[1])[0][0]]));
+  const eventsIn = (text: string) =>
+    wordsOf(text).flatMap(({ 0: word, index: start }) => {
+      const type = table.get(word.toLowerCase());
+      return type ? { type, text: word, start, end: start + word.length } : [];
+    });
+  return examples.map((example) => ({ ...example, events: eventsIn(example.text) }));
+}
+
+export const eventDetection: Problem<EventExample, EventScores> = {
+  kind: 'events',
+  read: readEvents,
+  forTraining: (examples) => examples.flatMap(sentenceExamples),
+  score: scoreEvents,
+  headline: ({ classification }) => classification.f1,
+  baseline: { name: 'trigger lookup', predict: triggerLookup },
+};

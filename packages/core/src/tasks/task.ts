@@ -1,0 +1,62 @@
+import type { Backbone } from '@ie-prompt/backbones';
+import type { Example, Kind, ReadOptions } from '@ie-prompt/data';
+import type { LoopOptions, TrainResult } from '@ie-prompt/trainer';
+import type { z } from 'zod';
+import type { PredictOptions, PromptModel } from '../models/prompt-model.js';
+import type { TrainingSettings } from './settings.js';
+
+export type Predictor<E> = (examples: readonly E[]) => Promise<E[]>;
+
+/** What all tasks over one kind of example share. Spread `eventDetection` or `relationExtraction` into a task. */
+export interface Problem<E extends Example, Scores = unknown> {
+  kind: Kind;
+  read(path: string, options?: ReadOptions): AsyncGenerator<E>;
+  /** The examples as training takes them. */
+  forTraining(examples: readonly E[]): E[];
+  score(gold: readonly E[], predicted: readonly E[]): Scores;
+  /** The one figure by which the best epoch is chosen. */
+  headline(scores: Scores): number;
+  /** A predictor that takes no model, to beat. */
+  baseline: { name: string; predict(train: readonly E[], examples: readonly E[]): E[] };
+}
+
+/** A built model, with the way from examples to its prompts and back. */
+export interface System<E> {
+  model: PromptModel;
+  train(examples: readonly E[], options: LoopOptions): Promise<TrainResult>;
+  /** Sets what is chosen on dev after training, such as thresholds. */
+  tune?(dev: readonly E[]): Promise<void>;
+  /** One result for each example, in order. Labels in the input are ignored. */
+  predict(examples: readonly E[], options: PredictOptions): Promise<E[]>;
+  /** Labelled lines for each prompt of an example. With `training`, as training on that example would see it. */
+  preview(example: E, options: { training: boolean }): Promise<Record<string, string>[]>;
+}
+
+export interface BuildContext<Settings, State> {
+  backbone: Backbone;
+  settings: Settings;
+  /** The types of the training data, or the `labels` setting. */
+  labels: string[];
+  state: State;
+}
+
+/** All that the commands need to know of a model. */
+export interface Task<
+  E extends Example = Example,
+  Settings extends TrainingSettings = TrainingSettings,
+  State = unknown,
+  Scores = unknown,
+> extends Problem<E, Scores> {
+  name: string;
+  description: string;
+  /** From `trainingSettings`, extended by the task's own. */
+  settings: z.ZodType<Settings>;
+  /** What the task learns from the training data before there is a model. It is stored as JSON in the bundle. */
+  prepare?(train: readonly E[], context: { settings: Settings; labels: string[] }): Promise<State>;
+  build(context: BuildContext<Settings, State>): Promise<System<E>>;
+}
+
+/** Gives a task its types. */
+export const defineTask = <E extends Example, Settings extends TrainingSettings, Scores, State = undefined>(
+  task: Task<E, Settings, State, Scores>,
+) => task;

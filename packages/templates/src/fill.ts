@@ -1,0 +1,84 @@
+import type { Encoded, Tokenizer } from '@ie-prompt/backbones';
+import { InputError } from '@ie-prompt/data/errors';
+import type { Filled, Slot } from './slots.js';
+import { type Content, type Field, type Fields, softSlots, type Template } from './template.js';
+import { truncate } from './truncate.js';
+
+/** Text between two special tokens. It is tokenized as one string, as it would be if it had been typed out. */
+interface Run {
+  text: string;
+  stretches: { end: number; field?: Field; keep?: number; masked?: boolean }[];
+}
+
+function piecesOf(field: Field, content: Content | undefined) {
+  if (typeof content === 'string') return [{ text: content }];
+  if (!Array.isArray(content)) throw new InputError(`An example has no text in the template's field "${field.name}".`);
+  return (content as Exclude<Content, string>).map((piece) => (typeof piece === 'string' ? { text: piece } : piece));
+}
+
+function layOut(
+  { parts }: Template,
+  fields: Fields<string>,
+  { start, end, mask }: Tokenizer['special'],
+): (Run | Slot)[] {
+  const items: (Run | Slot)[] = start === undefined ? [] : [{ token: start }];
+  const write = (text: string, stretch: Omit<Run['stretches'][number], 'end'> = {}) => {
+    if (!('text' in (items.at(-1) ?? {}))) items.push({ text: '', stretches: [] });
+    const run = items.at(-1) as Run;
+    run.text += text;
+    run.stretches.push({ ...stretch, end: run.text.length });
+  };
+  for (const part of parts) {
+    if (part.kind === 'text') write(part.text);
+    else if (part.kind === 'soft') items.push(...softSlots(part).map((token) => ({ token })));
+    else if (part.kind !== 'field') items.push({ token: part.kind === 'sep' ? end : mask!, role: part.kind });
+    else
+      for (const piece of piecesOf(part, fields[part.name])) {
+        if ('token' in piece) items.push({ ...piece, field: part });
+        else write(piece.text, { ...piece, field: part });
+      }
+  }
+  items.push({ token: end });
+  // A special token carries the space before it, as a word does.
+  for (const item of items) if ('text' in item) item.text = item.text.trimEnd();
+  return items;
+}
+
+function slotsOf({ stretches }: Run, { ids, starts, ends }: Encoded, mask: number | undefined): Slot[] {
+  let at = 0;
+  return ids.map((id, i) => {
+    while (at < stretches.length - 1 && stretches[at].end <= starts[i]) at++;
+    let { field, keep, masked } = stretches[at];
+    // A token may reach into later stretches. It is hidden if any is, and it is not cut if any may not be.
+    for (let next = at + 1; next < stretches.length && stretches[next - 1].end < ends[i]; next++) {
+      masked ||= stretches[next].masked;
+      if (field?.truncate && !stretches[next].field?.truncate) ({ field, keep } = stretches[next]);
+    }
+    return masked ? { token: mask!, field, keep, hidden: id } : { token: id, field, keep };
+  });
+}
+
+export interface FillOptions {
+  maxLength: number;
+  /** Counts the parts that are never cut in multiples of this, so that similar prompts are cut at the same place. */
+  step?: number;
+}
+
+/** Fills a template with each of `inputs`, between the backbone's first and last token, and cuts each to fit. */
+export async function fill<Name extends string>(
+  template: Template<Name>,
+  inputs: readonly Fields<Name>[],
+  tokenizer: Tokenizer,
+  { maxLength, step }: FillOptions,
+): Promise<Filled[]> {
+  const layouts = inputs.map((fields) => layOut(template, fields, tokenizer.special));
+  const texts = [...new Set(layouts.flatMap((items) => items.flatMap((item) => ('text' in item ? item.text : []))))];
+  const encoded = new Map((await tokenizer.encode(texts)).map((tokens, i) => [texts[i], tokens]));
+  return layouts.map((items) => {
+    const slots: Slot[] = [];
+    for (const item of items)
+      for (const slot of 'text' in item ? slotsOf(item, encoded.get(item.text)!, tokenizer.special.mask) : [item])
+        slots.push(slot);
+    return truncate(slots, maxLength, step);
+  });
+}

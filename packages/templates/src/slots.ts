@@ -1,0 +1,21 @@
+import type { Field } from './template.js';
+
+/** One position of a filled template. */
+export interface Slot {
+  /** An id of the vocabulary, or the name of a soft or added token. */
+  token: number | string;
+  /** The field that it came from. */
+  field?: Field;
+  /** The `keep` of its piece. */
+  keep?: number;
+  /** Set on the template's own mask and separators. */
+  role?: 'mask' | 'sep';
+  /** Set where a masked piece was hidden: the id to predict. */
+  hidden?: number;
+}
+
+export interface Filled {
+  slots: Slot[];
+  /** What did not fit, in its original order. */
+  cut: Slot[];
+}

@@ -1,0 +1,23 @@
+import type { Random } from '@ie-prompt/data/random';
+
+/** The indexes of the examples that belong together, in order of appearance. */
+export function groupsOf<Example>(examples: readonly Example[], groupBy?: (example: Example) => unknown): number[][] {
+  const groups = new Map<unknown, number[]>();
+  examples.forEach((example, index) => {
+    const key = groupBy ? groupBy(example) : index;
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(index);
+  });
+  return [...groups.values()];
+}
+
+/** One epoch's batches. A group is never split: it joins a batch if that brings the batch closer to `size`. */
+export function shuffledBatches(groups: number[][], size: number, random: Random): number[][] {
+  const batches: number[][] = [];
+  for (const group of random.shuffled(groups)) {
+    const open = batches.at(-1);
+    if (open && open.length + group.length / 2 < size) open.push(...group);
+    else batches.push([...group]);
+  }
+  return batches;
+}
