@@ -11,16 +11,21 @@ interface Run {
 }
 
 function piecesOf(field: Field, content: Content | undefined) {
-  if (typeof content === 'string') return [{ text: content }];
-  if (!Array.isArray(content)) throw new InputError(`An example has no text in the template's field "${field.name}".`);
-  return (content as Exclude<Content, string>).map((piece) => (typeof piece === 'string' ? { text: piece } : piece));
+  return [content].flat().map((piece) => {
+    if (typeof piece === 'string') return { text: piece };
+    const { text, token } = (piece ?? {}) as Record<string, unknown>;
+    if (typeof (token ?? text) === 'string') return piece!;
+    throw new InputError(`An example has no text in the template's field "${field.name}".`);
+  });
 }
 
-function layOut(
-  { parts }: Template,
-  fields: Fields<string>,
-  { start, end, mask }: Tokenizer['special'],
-): (Run | Slot)[] {
+function maskOf({ mask }: Tokenizer['special']): number {
+  if (mask !== undefined) return mask;
+  throw new InputError('This backbone has no mask token. Leave out the mask, or use an encoder such as RoBERTa.');
+}
+
+function layOut({ parts }: Template, fields: Fields<string>, special: Tokenizer['special']): (Run | Slot)[] {
+  const { start, end } = special;
   const items: (Run | Slot)[] = start === undefined ? [] : [{ token: start }];
   const write = (text: string, stretch: Omit<Run['stretches'][number], 'end'> = {}) => {
     if (!('text' in (items.at(-1) ?? {}))) items.push({ text: '', stretches: [] });
@@ -31,7 +36,7 @@ function layOut(
   for (const part of parts) {
     if (part.kind === 'text') write(part.text);
     else if (part.kind === 'soft') items.push(...softSlots(part).map((token) => ({ token })));
-    else if (part.kind !== 'field') items.push({ token: part.kind === 'sep' ? end : mask!, role: part.kind });
+    else if (part.kind !== 'field') items.push({ token: part.kind === 'sep' ? end : maskOf(special), role: part.kind });
     else
       for (const piece of piecesOf(part, fields[part.name])) {
         if ('token' in piece) items.push({ ...piece, field: part });
@@ -44,7 +49,7 @@ function layOut(
   return items;
 }
 
-function slotsOf({ stretches }: Run, { ids, starts, ends }: Encoded, mask: number | undefined): Slot[] {
+function slotsOf({ stretches }: Run, { ids, starts, ends }: Encoded, special: Tokenizer['special']): Slot[] {
   let at = 0;
   return ids.map((id, i) => {
     while (at < stretches.length - 1 && stretches[at].end <= starts[i]) at++;
@@ -54,7 +59,7 @@ function slotsOf({ stretches }: Run, { ids, starts, ends }: Encoded, mask: numbe
       masked ||= stretches[next].masked;
       if (field?.truncate && !stretches[next].field?.truncate) ({ field, keep } = stretches[next]);
     }
-    return masked ? { token: mask!, field, keep, hidden: id } : { token: id, field, keep };
+    return masked ? { token: maskOf(special), field, keep, hidden: id } : { token: id, field, keep };
   });
 }
 
@@ -77,7 +82,7 @@ export async function fill<Name extends string>(
   return layouts.map((items) => {
     const slots: Slot[] = [];
     for (const item of items)
-      for (const slot of 'text' in item ? slotsOf(item, encoded.get(item.text)!, tokenizer.special.mask) : [item])
+      for (const slot of 'text' in item ? slotsOf(item, encoded.get(item.text)!, tokenizer.special) : [item])
         slots.push(slot);
     return truncate(slots, maxLength, step);
   });

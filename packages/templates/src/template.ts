@@ -41,9 +41,13 @@ export const field = <const Name extends string>(name: Name, options: Pick<Field
   ...options,
 });
 
+/** Far more than any backbone reads. */
+const MAX_SOFT_TOKENS = 10_000;
+
 /** Trainable vectors that stand where tokens would. */
 export function soft(count = 1, options: Pick<Soft, 'name' | 'init'> = {}): Soft {
-  if (!Number.isInteger(count) || count < 0) throw new InputError(`soft(${count}): give a whole number of tokens.`);
+  if (!Number.isInteger(count) || count < 0 || count > MAX_SOFT_TOKENS)
+    throw new InputError(`soft(${count}): give a whole number of tokens, up to ${MAX_SOFT_TOKENS}.`);
   return { kind: 'soft', count, ...options };
 }
 
@@ -66,7 +70,8 @@ export function template<const Parts extends (Part | string)[]>(
     .filter((part) => part !== '')
     .map((part): Part => {
       if (typeof part === 'string') return { kind: 'text', text: part };
-      return part.kind === 'soft' ? { ...part, name: part.name ?? `soft${++unnamed}` } : part;
+      // A copy, so that a field which stands twice is cut in the same way before and after a trip through JSON.
+      return part.kind === 'soft' ? { ...part, name: part.name ?? `soft${++unnamed}` } : { ...part };
     });
   return { parts } as Template<NamesIn<Parts[number]>>;
 }
