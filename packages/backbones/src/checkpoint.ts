@@ -23,13 +23,14 @@ export const maxJsonBytes = 64 * 2 ** 20;
 const singleFile = 'model.safetensors';
 const shardIndex = 'model.safetensors.index.json';
 
-/** Reads a model as transformers saves it. A folder that exists wins over a hub name. */
+/** Reads a model as transformers saves it. A folder that exists wins over a hub name, unless a revision is given. */
 export async function openCheckpoint(name: string, options: CheckpointOptions = {}): Promise<Checkpoint> {
-  if (existsSync(name) && statSync(name).isDirectory()) {
+  const local = options.revision === undefined && existsSync(name);
+  if (local && statSync(name).isDirectory()) {
     await requireFiles(name, name, isIn(name));
     return { name, ...(await readFolder(name)) };
   }
-  if (existsSync(name) || !isHubName(name)) {
+  if (local || !isHubName(name)) {
     throw new InputError(
       `"${name}" is not a folder. Give the folder that holds config.json, or a hub name such as google-t5/t5-small.`,
     );

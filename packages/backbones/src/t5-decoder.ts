@@ -45,21 +45,24 @@ interface StepFeeds {
   candidates?: Feed;
 }
 
-/** Packed [tokens, heads * width] to padded [rows, heads, slots, width]. */
-function spread(x: tf.Tensor, slots: tf.Tensor, heads: number) {
-  return tf.transpose(tf.gather(tf.reshape(x, [x.shape[0], heads, -1]), slots), [0, 2, 1, 3]);
+/** A function from packed [tokens, heads * width] to padded [rows, heads, slots, width], in one copy. */
+function spreader(slots: tf.Tensor, heads: number) {
+  const head = tf.reshape(tf.range(0, heads, 1, 'int32'), [heads, 1]);
+  const places = tf.add(tf.mul(tf.expandDims(slots, 1), tf.scalar(heads, 'int32')), head);
+  return (x: tf.Tensor) => tf.gather(tf.reshape(x, [x.shape[0] * heads, -1]), places);
 }
 
 function stepFunction(t5: T5, inputs: Tensors<StepFeeds>) {
   const { ids, slots, places, history, past, source } = inputs;
   const heads = t5.config.num_heads;
+  const [spreadNew, spreadAll] = [spreader(slots, heads), spreader(history, heads)];
   const attend = (q: tf.Tensor, k: tf.Tensor, v: tf.Tensor, bias: tf.Tensor) => {
-    const mixed = tf.matMul(attentionWeights(spread(q, slots, heads), k, bias), v);
+    const mixed = tf.matMul(attentionWeights(spreadNew(q), k, bias), v);
     return tf.gather(tf.reshape(tf.transpose(mixed, [0, 2, 1, 3]), [-1, q.shape[1]!]), places);
   };
   const bias = tf.transpose(t5.positionBias('decoder', inputs.buckets), [0, 3, 1, 2]);
   const fresh: tf.Tensor[] = [];
-  const extend = (x: tf.Tensor) => spread(tf.concat([past[fresh.push(x) - 1], x]), history, heads);
+  const extend = (x: tf.Tensor) => spreadAll(tf.concat([past[fresh.push(x) - 1], x]));
   const states = t5.stack('decoder', t5.embed(ids), {
     self: (q, k, v) => attend(q, extend(k), extend(v), bias),
     source: (q, block) => attend(q, source[2 * block], source[2 * block + 1], inputs.sourceMask),
@@ -202,7 +205,7 @@ export class T5Decoder<Source> {
       ({ source, layout, slots }) => {
         const states = t5.encode(embed(source), layout);
         const cache = Array.from({ length: layers.decoder }, (_, block) => t5.sourceKeysAndValues(states, block));
-        return Object.fromEntries(cache.flat().map((x, i) => [i, spread(x, slots, heads)]));
+        return Object.fromEntries(cache.flat().map(spreader(slots, heads)).entries());
       },
       { precision },
     );

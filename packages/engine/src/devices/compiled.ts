@@ -6,8 +6,9 @@ import { type Trace, trace } from '../graph/trace.js';
 import { dense } from '../ops/dense.js';
 import { noiseFeed } from '../ops/dropout.js';
 import { Parameter } from '../parameter.js';
-import type { Device, Program, ProgramOptions, Result, Rule, Updater } from './device.js';
+import type { Device, Program, ProgramOptions, Result } from './device.js';
 import { openSession, type OrtTensors, type Runtime, type Session } from './session.js';
+import { simdUpdater } from './simd-updater.js';
 
 /** The feeds as ONNX Runtime's inputs, and a key that is equal for feeds that one graph can serve. */
 function bind(tree: unknown, { ort }: Runtime) {
@@ -111,47 +112,6 @@ function program<Feeds, Name extends string>(
   return { run: (feeds, seed) => inTurn(() => run(feeds, seed)), dispose: () => inTurn(dispose) };
 }
 
-/** Elements of a parameter that are updated at a time: few enough for the rule's passes to stay in the cache. */
-const CHUNK = Number(process.env.CHUNK ?? 1 << 15);
-
-function updater(rule: Rule, runtime: Runtime): Updater {
-  let compiled: { session: Session; names: string[] } | undefined;
-  type Inputs = Record<'written' | 'read' | 'scalars', Feed[]>;
-  const fn = ({ inputs: { written, read, scalars } }: { inputs: Tensors<Inputs> }) => ({
-    ...rule(written, read, scalars),
-  });
-
-  return {
-    async apply(written, read, numbers) {
-      const scalars = numbers.map((number) => floats([number]));
-      for (let start = 0; start < written[0].data.length; start += CHUNK) {
-        const part = ({ data }: Parameter) => floats(data.subarray(start, start + CHUNK), 'elements');
-        const tree = { inputs: { written: written.map(part), read: read.map(part), scalars } };
-        if (!compiled) {
-          const traced = trace((inputs) => fn({ inputs }) as never, tree, { isFixed: () => false });
-          const names = [...traced.results.values()].map(({ name }) => name);
-          compiled = {
-            session: await openSession(
-              traced,
-              { ...runtime, threads: Number(process.env.UT ?? 1), providers: ['cpu'] },
-              true,
-            ),
-            names,
-          };
-        }
-        const { inputs } = bind(tree, runtime);
-        const outputs = compiled.names.map((name, i) => [name, inputs[`inputs.written.${i}`]] as const);
-        await compiled.session.run(inputs, Object.fromEntries(outputs));
-      }
-      for (const parameter of written) parameter.version++;
-    },
-    async dispose() {
-      await compiled?.session.dispose();
-      compiled = undefined;
-    },
-  };
-}
-
 /** Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which overflows unless weights keep to 7 bits. */
 async function probeInt8Range(runtime: Runtime): Promise<number> {
   const ones = new Float32Array(64 * 64).fill(1);
@@ -171,6 +131,6 @@ export function compiledDevice(name: string, runtime: Runtime): Device {
   return {
     name,
     program: (fn, options = {}) => program(fn, options, runtime, () => (range ??= probeInt8Range(runtime))),
-    updater: (rule) => updater(rule, runtime),
+    updater: simdUpdater,
   };
 }

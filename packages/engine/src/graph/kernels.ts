@@ -30,8 +30,20 @@ const float = (x: tf.Tensor) => tf.cast(x, 'float32');
 
 // Element by element.
 
-for (const [name, op] of Object.entries({ Add: 'Add', Sub: 'Sub', Multiply: 'Mul', RealDiv: 'Div', Pow: 'Pow' }))
+for (const [name, op] of Object.entries({ Sub: 'Sub', Multiply: 'Mul', RealDiv: 'Div', Pow: 'Pow' }))
   kernel(name, ({ a, b }) => node(op, [a, b], broadcast(a, b), a.dtype));
+kernel('Add', ({ a, b }) => {
+  // The gradient of a tied table is a dense part plus a few rows. The rows go straight in, without a table of zeros.
+  const { op, inputs = [], attributes } = valueOf(b).producer ?? {};
+  if (
+    op === 'ScatterElements' &&
+    inputs[0].producer?.op === 'Expand' &&
+    tf.util.arraysEqual(a.shape, b.shape) &&
+    !attributes!.axis
+  )
+    return node(op, [a, ...inputs.slice(1)], a.shape, a.dtype, attributes);
+  return node('Add', [a, b], broadcast(a, b), a.dtype);
+});
 kernel('Maximum', ({ a, b }) => node('Max', [a, b], broadcast(a, b), a.dtype));
 kernel('Minimum', ({ a, b }) => node('Min', [a, b], broadcast(a, b), a.dtype));
 kernel('SquaredDifference', ({ a, b }) => tf.square(tf.sub(a, b)));

@@ -4,7 +4,14 @@ import { fused } from './fused.js';
 
 const exact = fused('Gelu', {
   compute: ([x]) => tf.mul(tf.mul(x, 0.5), tf.add(tf.erf(tf.mul(x, Math.SQRT1_2)), 1)),
-  emit: ([x], _, g) => tensorOf(g.emit('com.microsoft:Gelu', [valueOf(x)]), x.shape),
+  emit([x], _, g) {
+    const { op, inputs = [] } = valueOf(x).producer ?? {};
+    const biased = op === 'Add' && inputs[1].fixed?.shape.join() === String(x.shape.at(-1));
+    return tensorOf(
+      biased ? g.emit('com.microsoft:BiasGelu', inputs) : g.emit('com.microsoft:Gelu', [valueOf(x)]),
+      x.shape,
+    );
+  },
   gradient: (dy, [x]) => [
     () => {
       const z = tf.mul(x, Math.SQRT1_2);
