@@ -17,13 +17,23 @@ import {
   template,
   train,
   trainingSettings,
+  tuningFor,
   turnsOf,
   verbalizer,
   verbalizerLoss,
 } from '@ie-prompt/core';
 import { z } from 'zod';
 import { about } from './about.js';
-import { argument, dialoguePieces, hiddenRanges, pairCast, sharedCast, speakerTokens } from './dialogue.js';
+import {
+  argument,
+  dialoguePieces,
+  hasNumberedSpeakers,
+  hiddenRanges,
+  pairCast,
+  sharedCast,
+  speakerTokens,
+  withNumberedSpeakers,
+} from './dialogue.js';
 
 const weight = (value: number) => z.number().nonnegative().default(value);
 
@@ -43,6 +53,8 @@ const settings = trainingSettings({
   contrastWeight: weight(0.3),
   temperature: z.number().positive().default(0.07),
   contrastForm: z.enum(['averaged', 'summed']).default('averaged'),
+  /** Gives each pair another with the same relations in its batch. It cannot be combined with `shared`. */
+  classBatches: z.boolean().optional(),
   triggerReduction: z.enum(['mean', 'sum']).default('mean'),
   /** The share of words that is masked for a pair without a trigger. */
   maskShare: z.number().min(0).max(1).default(0.1),
@@ -71,8 +83,18 @@ export const kept = defineTask({
   ...relationExtraction,
   settings,
 
-  async build({ backbone, settings, labels }) {
-    const { shared, temperature, tune, maxLength, seed } = settings;
+  words: {
+    setting: 'labelWords',
+    draft: (_, { settings, labels }) =>
+      Promise.resolve({
+        words: { ...Object.fromEntries(labels.map((label) => [label, wordsIn(label)])), ...settings.labelWords },
+      }),
+  },
+
+  prepare: (examples) => Promise.resolve({ numberedSpeakers: hasNumberedSpeakers(examples) }),
+
+  async build({ backbone, settings, labels, state }) {
+    const { shared, temperature, seed } = settings;
     const multiLabel = settings.head === 'sigmoid';
     const given = new Map(Object.entries(settings.labelWords));
     const textOf = (label: string) => given.get(label) ?? (label === NONE ? 'unanswerable' : wordsIn(label));
@@ -103,11 +125,12 @@ export const kept = defineTask({
             supervisedContrastive(states, labels, { temperature, form: settings.contrastForm }),
         },
       },
-      ...{ multiLabel, shared, tune, maxLength, seed },
+      ...{ multiLabel, shared, ...tuningFor(settings) },
     });
 
     /** One prompt for each pair. */
-    function questions(example: RelationExample) {
+    function questions(input: RelationExample) {
+      const example = state?.numberedSpeakers ? withNumberedSpeakers(input) : input;
       const turns = turnsOf(example);
       const common = shared ? { cast: sharedCast(turns), pieces: dialoguePieces(turns, sharedCast(turns)) } : undefined;
       return example.pairs.map((pair) => {
@@ -148,6 +171,7 @@ export const kept = defineTask({
           ...options,
           optimizer: optimizerFor(settings),
           groupBy: shared ? ({ turns }) => turns : undefined,
+          classOf: settings.classBatches ? ({ label }) => JSON.stringify(label.toSorted()) : undefined,
           prepare: addMaskedPass,
         }),
 

@@ -4,10 +4,12 @@ import {
   createExtractor,
   defineTask,
   deriveDictionary,
+  draftConcepts,
   eventDetection,
   type EventExample,
   field,
   type Hint,
+  measureKnowledge,
   mlp,
   optimizerFor,
   sentenceExamples,
@@ -16,6 +18,7 @@ import {
   template,
   train,
   trainingSettings,
+  tuningFor,
 } from '@ie-prompt/core';
 import { z } from 'zod';
 import { about } from './about.js';
@@ -46,10 +49,21 @@ export const kipt = defineTask({
   ...eventDetection,
   settings,
 
+  words: {
+    setting: 'concepts',
+    async draft(examples, { settings: { concepts, threshold, hints: limit }, labels: types, dev }) {
+      const words = await draftConcepts(examples, { types, base: concepts });
+      const dictionary = await deriveDictionary(examples, { types, base: words });
+      const extractor = await createExtractor(dictionary, { threshold, limit });
+      const { byType } = measureKnowledge(extractor, dev ?? examples, { leaveOneOut: !dev });
+      return { words, figuresOf: (type) => ({ Recall: byType[type]?.recall ?? 0, Noise: byType[type]?.noise ?? 0 }) };
+    },
+  },
+
   prepare: (examples, { settings, labels }) => deriveDictionary(examples, { types: labels, base: settings.concepts }),
 
   async build({ backbone, settings, labels, state: dictionary }) {
-    const { softTokens, hints, threshold, tune, maxLength, seed } = settings;
+    const { softTokens, hints, threshold, tune } = settings;
     const extractor = await createExtractor(dictionary, { threshold, limit: hints });
     const record = await recordFormat(backbone.tokenizer, labels);
 
@@ -59,7 +73,7 @@ export const kipt = defineTask({
       encoder: settings.mlp ? mlp() : undefined,
       // K(x) is trainable. Full tuning trains its embeddings; a frozen backbone leaves that to a layer of its own.
       fieldEncoders: tune === 'full' ? {} : { knowledge: mlp({ residual: true }) },
-      ...{ tune, maxLength, seed },
+      ...tuningFor(settings),
     });
 
     const describe = ({ text, type }: Hint) => `${text} ${spell(type)}`;

@@ -1,10 +1,11 @@
 import { InputError } from '@ie-prompt/data/errors';
-import { dense, type Device, Parameter, type Parameters } from '@ie-prompt/engine';
+import { dense, type Device, ints, Parameter, type Parameters } from '@ie-prompt/engine';
 import * as tf from '@tensorflow/tfjs-core';
 import type { z } from 'zod';
+import type { Adapter, Dense } from './adapter.js';
 import type { Checkpoint } from './checkpoint.js';
 import type { Tokenizer } from './tokenizer.js';
-import { checkWeights, type Shapes } from './weights.js';
+import { checkWeights, type Shapes, weightsOf } from './weights.js';
 
 export function parseConfig<Config>({ name, config }: Checkpoint, schema: z.ZodType<Config>): Config {
   const { data, error } = schema.safeParse(config);
@@ -12,6 +13,9 @@ export function parseConfig<Config>({ name, config }: Checkpoint, schema: z.ZodT
   const [{ path, message }] = error.issues;
   throw new InputError(`config.json of ${name} has an unsupported "${path.join('.')}". ${message}.`);
 }
+
+/** Matrices that are looked up by row. */
+const TABLES = /embeddings\.weight$|relative_attention_bias|^(shared|lm_head)\.weight$/;
 
 /** What all pretrained models have. Their parameters keep the names that transformers gives them. */
 export abstract class Backbone {
@@ -26,6 +30,13 @@ export abstract class Backbone {
   abstract readonly maxLength: number;
   /** [vocabulary, width] */
   abstract readonly embeddings: Parameter;
+  /** What scores the vocabulary from the output of `project`: a weight [vocabulary, width], and any bias. */
+  abstract readonly head: { weight: Parameter; bias?: Parameter };
+  /** The encoder's number of layers, and the width of the keys in each. */
+  abstract readonly attention: { layers: number; width: number };
+  readonly #adapters = new Map<string, Adapter>();
+  #claimed = false;
+  #training = false;
 
   protected constructor(
     checkpoint: Checkpoint,
@@ -45,6 +56,55 @@ export abstract class Backbone {
     return this.embeddings.shape[1];
   }
 
+  /** The names of the layers that an adapter's `linear` is asked about. */
+  get denseLayers(): string[] {
+    const matrices = Object.keys(this.parameters).filter((name) => this.parameters[name].shape.length === 2);
+    return matrices.filter((name) => !TABLES.test(name)).map((name) => name.replace(/\.weight$/, ''));
+  }
+
+  get adapters(): ReadonlyMap<string, Adapter> {
+    return this.#adapters;
+  }
+
+  /**
+   * This backbone, for the first model that asks. A later one gets a twin with the present weights and no adapters,
+   * which shares their memory if neither can change them.
+   */
+  claim({ trainable }: { trainable: boolean }): this {
+    const changing = trainable || Object.values(this.parameters).some((parameter) => parameter.trainable);
+    const own = this.#claimed ? this.#twin(changing) : this;
+    own.#claimed = true;
+    for (const parameter of Object.values(own.parameters)) parameter.trainable = trainable;
+    return own;
+  }
+
+  /** Lets an adapter in, before anything is compiled. */
+  adapt(name: string, adapter: Adapter): void {
+    if (this.#adapters.has(name) || (adapter.prefix && this.#prefix))
+      throw new InputError(`The adapter "${name}" is there twice, or is a second prefix. Keep one.`);
+    this.#adapters.set(name, adapter);
+  }
+
+  /** Runs a forward pass whose gradient is wanted. Outside one, adapters may fold themselves into the weights. */
+  training<T>(pass: () => T): T {
+    this.#training = true;
+    try {
+      return pass();
+    } finally {
+      this.#training = false;
+    }
+  }
+
+  /** Final states, moved into the space of the head's rows. */
+  abstract project(states: tf.Tensor): tf.Tensor;
+
+  /** Scores for the whole vocabulary, or only for `ids`. */
+  scores(states: tf.Tensor, ids?: tf.Tensor): tf.Tensor {
+    const rows = ({ tensor }: Parameter) => (ids ? tf.gather(tensor, ids) : tensor);
+    const [weight, bias] = [rows(this.head.weight), this.head.bias && rows(this.head.bias)];
+    return dense(this.project(states), weight, bias);
+  }
+
   /** [tokens] to [tokens, width] */
   embed(ids: tf.Tensor): tf.Tensor {
     return tf.gather(this.embeddings.tensor, ids);
@@ -55,6 +115,38 @@ export abstract class Backbone {
   }
 
   protected linear(name: string, x: tf.Tensor): tf.Tensor {
-    return dense(x, this.weight(`${name}.weight`), this.parameters[`${name}.bias`]?.tensor);
+    let layer: Dense = (x, weight = this.weight(`${name}.weight`)) =>
+      dense(x, weight, this.parameters[`${name}.bias`]?.tensor);
+    for (const adapter of this.#adapters.values()) layer = adapter.linear?.(name, layer, this.#training) ?? layer;
+    return layer(x);
+  }
+
+  /** How many keys stand before those of each sequence, and the feed with which `prefixed` puts them there. */
+  protected prefixLayout(lengths: number[]) {
+    const length = this.#prefix?.length ?? 0;
+    if (length === 0) return { length };
+    let next = length;
+    const rows = (count: number) => Array.from({ length: length + count }, (_, i) => (i < length ? i : next++));
+    return { length, order: ints(lengths.flatMap(rows), 'keys') };
+  }
+
+  /** The keys and values of a layer of the encoder, with the prefix before each sequence's. */
+  protected prefixed(layer: number, own: tf.Tensor[], order?: tf.Tensor): tf.Tensor[] {
+    return order ? this.#prefix!.of(layer).map((rows, i) => tf.gather(tf.concat([rows, own[i]]), order)) : own;
+  }
+
+  get #prefix() {
+    return [...this.#adapters.values()].find(({ prefix }) => prefix)?.prefix;
+  }
+
+  #twin(copy: boolean): this {
+    const { name, revision, configuration: config, tokenizer, device } = this;
+    const weights = weightsOf(this.parameters);
+    if (copy) for (const weight of weights.values()) weight.data = weight.data.slice();
+    const Architecture = this.constructor as new (checkpoint: Checkpoint, device: Device) => this;
+    const twin = new Architecture({ name, revision, config, tokenizer, weights }, device);
+    // Weights that have changed since they were loaded are no longer the hub's, in the twin too.
+    for (const [name, { version }] of Object.entries(this.parameters)) twin.parameters[name].version = version;
+    return twin;
   }
 }

@@ -2,7 +2,6 @@
 import {
   attention,
   blockFeed,
-  dense,
   type Device,
   dropout,
   floats,
@@ -94,8 +93,8 @@ export type EncoderLayout = ReturnType<Encoder['layout']>;
 export class Encoder extends Backbone {
   readonly maxLength: number;
   readonly embeddings: Parameter;
-  /** The masked-token head's bias, [vocabulary]. Its weight is `embeddings`. */
-  readonly vocabularyBias: Parameter;
+  readonly head: Backbone['head'];
+  readonly attention: Backbone['attention'];
   readonly #config: Config;
   readonly #names: typeof BERT;
   readonly #firstPosition: number;
@@ -112,21 +111,25 @@ export class Encoder extends Backbone {
     this.#firstPosition = names === BERT ? 0 : config.pad_token_id + 1;
     this.maxLength = config.max_position_embeddings - this.#firstPosition;
     this.embeddings = this.parameters[`${names.body}.embeddings.word_embeddings.weight`];
-    this.vocabularyBias = this.parameters[names.bias];
+    this.head = { weight: this.embeddings, bias: this.parameters[names.bias] };
+    this.attention = { layers: config.num_hidden_layers, width: config.hidden_size };
   }
 
   /** The feeds that tell `encode` how a batch is packed. */
   layout(sequences: EncoderSequence[]) {
     const lengths = sequences.map(({ positions }) => positions.length);
+    const prefix = this.prefixLayout(lengths);
+    const keys = lengths.map((length) => prefix.length + length);
     const pattern = (name: string, queries: number[][]) => {
       const counts = queries.map((list) => list.length);
-      const blocks = blockFeed('sequences', counts, lengths);
+      const blocks = blockFeed('sequences', counts, keys);
       if (!sequences.some(({ sees }) => sees)) return { blocks };
       const bias = new Float32Array(blocks.data.at(-1)!);
       let cell = 0;
       for (const [i, { sees }] of sequences.entries())
         for (const query of queries[i])
-          for (let key = 0; key < lengths[i]; key++, cell++) if (sees && !sees(query, key)) bias[cell] = HIDDEN;
+          for (let key = -prefix.length; key < lengths[i]; key++, cell++)
+            if (sees && key >= 0 && !sees(query, key)) bias[cell] = HIDDEN;
       return { blocks, bias: floats(bias, 1, name) };
     };
     let start = 0;
@@ -139,6 +142,7 @@ export class Encoder extends Backbone {
     return {
       positions: ints(positions, 'tokens'),
       read: ints(read, 'read'),
+      keys: prefix.order,
       all: pattern(
         'cells',
         sequences.map(({ positions }) => [...positions.keys()]),
@@ -165,7 +169,8 @@ export class Encoder extends Backbone {
       const layer = `${body}.encoder.layer.${i}`;
       const [wanted, pattern] = i < layers - 1 ? [x, layout.all] : [tf.gather(x, layout.read), layout.last];
       const q = tf.mul(this.linear(`${layer}.attention.self.query`, wanted), (this.width / heads) ** -0.5);
-      const [k, v] = ['key', 'value'].map((part) => this.linear(`${layer}.attention.self.${part}`, x));
+      const own = ['key', 'value'].map((part) => this.linear(`${layer}.attention.self.${part}`, x));
+      const [k, v] = this.prefixed(i, own, layout.keys);
       const mixed = attention(q, k, v, { heads, ...pattern, dropout: attention_probs_dropout_prob });
       x = addAndNorm(`${layer}.attention.output`, mixed, wanted);
       x = addAndNorm(`${layer}.output`, gelu(this.linear(`${layer}.intermediate.dense`, x)), x);
@@ -173,17 +178,9 @@ export class Encoder extends Backbone {
     return x;
   }
 
-  /** The masked-token head up to its last product: final states, moved into the space of the word embeddings. */
+  /** The masked-token head up to its last product. */
   project(states: tf.Tensor): tf.Tensor {
     return this.#norm(this.#names.norm, gelu(this.linear(this.#names.transform, states)));
-  }
-
-  /** The masked-token head's scores for the whole vocabulary, or only for `ids`. */
-  scores(states: tf.Tensor, ids?: tf.Tensor): tf.Tensor {
-    const [weight, bias] = [this.embeddings, this.vocabularyBias].map(({ tensor }) =>
-      ids ? tf.gather(tensor, ids) : tensor,
-    );
-    return dense(this.project(states), weight, bias);
   }
 
   #norm(name: string, x: tf.Tensor): tf.Tensor {

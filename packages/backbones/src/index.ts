@@ -1,3 +1,4 @@
+export type { Adapter, Dense } from './adapter.js';
 export { Backbone } from './backbone.js';
 export { type Checkpoint, type CheckpointOptions, openCheckpoint } from './checkpoint.js';
 export { Encoder, type EncoderLayout, type EncoderSequence } from './encoder.js';

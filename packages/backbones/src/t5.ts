@@ -2,7 +2,6 @@
 import {
   attention,
   blockFeed,
-  dense,
   type Device,
   dropout,
   HIDDEN,
@@ -38,6 +37,8 @@ export class T5 extends Backbone {
   readonly config: T5Config;
   readonly maxLength: number;
   readonly embeddings: Parameter;
+  readonly head: Backbone['head'];
+  readonly attention: Backbone['attention'];
   readonly bucket: Record<Stack, (offset: number) => number>;
 
   constructor(checkpoint: Checkpoint, device: Device) {
@@ -51,6 +52,8 @@ export class T5 extends Backbone {
     this.config = config;
     this.maxLength = config.n_positions;
     this.embeddings = this.parameters['shared.weight'];
+    this.head = { weight: config.scaled ? this.embeddings : this.parameters['lm_head.weight'] };
+    this.attention = { layers: config.layers.encoder, width: config.num_heads * config.d_kv };
     this.bucket = { encoder: positionBuckets(config, 'encoder'), decoder: positionBuckets(config, 'decoder') };
   }
 
@@ -78,11 +81,8 @@ export class T5 extends Backbone {
     });
   }
 
-  /** Scores for the whole vocabulary, or only for `ids`. */
-  scores(states: tf.Tensor, ids?: tf.Tensor): tf.Tensor {
-    const { scaled } = this.config;
-    const head = scaled ? this.embeddings.tensor : this.weight('lm_head.weight');
-    return dense(scaled ? tf.mul(states, this.width ** -0.5) : states, ids ? tf.gather(head, ids) : head);
+  project(states: tf.Tensor): tf.Tensor {
+    return this.config.scaled ? tf.mul(states, this.width ** -0.5) : states;
   }
 
   sourceKeysAndValues(source: tf.Tensor, block: number): [tf.Tensor, tf.Tensor] {
@@ -119,20 +119,25 @@ export class T5 extends Backbone {
   }
 
   #selfLayout(stack: Stack, lengths: number[]) {
-    const blocks = blockFeed('sequences', lengths, lengths);
+    const { length: before, order } = stack === 'encoder' ? this.prefixLayout(lengths) : { length: 0 };
+    const keys = lengths.map((length) => before + length);
+    const blocks = blockFeed('sequences', lengths, keys);
     const buckets = new Int32Array(blocks.data.at(-1)!);
-    const longest = lengths.reduce((a, b) => Math.max(a, b));
+    const longest = keys.reduce((a, b) => Math.max(a, b));
     const byOffset = Int32Array.from({ length: 2 * longest }, (_, i) => this.bucket[stack](i - longest));
     let cell = 0;
     for (const length of lengths)
-      for (let query = 0; query < length; query++, cell += length)
-        buckets.set(byOffset.subarray(longest - query, longest - query + length), cell);
-    return { blocks, buckets: ints(buckets, `${stack} cells`) };
+      for (let query = 0; query < length; query++, cell += before + length)
+        buckets.set(byOffset.subarray(longest - query - before, longest - query + length), cell);
+    return { blocks, buckets: ints(buckets, `${stack} cells`), keys: order };
   }
 
-  #selfAttention(stack: Stack, { blocks, buckets }: Tensors<SourceLayout>): Attend['self'] {
+  #selfAttention(stack: Stack, { blocks, buckets, keys }: Tensors<SourceLayout>): Attend['self'] {
     const bias = tf.transpose(this.positionBias(stack, buckets));
     const options = { heads: this.config.num_heads, blocks, bias, dropout: this.config.dropout_rate };
-    return (q, k, v) => attention(q, k, v, options);
+    return (q, k, v, block) => {
+      [k, v] = this.prefixed(block, [k, v], keys);
+      return attention(q, k, v, options);
+    };
   }
 }

@@ -1,4 +1,11 @@
-export { type Backbone, type BackboneOptions, loadBackbone, type Tokenizer } from '@ie-prompt/backbones';
+export {
+  type Adapter,
+  type Backbone,
+  type BackboneOptions,
+  type Dense,
+  loadBackbone,
+  type Tokenizer,
+} from '@ie-prompt/backbones';
 export {
   collect,
   type EventExample,
@@ -22,11 +29,19 @@ export {
 export { createRandom, type Random } from '@ie-prompt/data/random';
 export { dense, dropout, gelu, layerNorm, Parameter, type Precision, sizeOf, stopGradient } from '@ie-prompt/engine';
 export {
+  expandedVerbalizer,
+  expandWords,
   type Layer,
   type LayerContext,
   linear,
+  lora,
+  type LoraOptions,
+  lstm,
   mlp,
   nested,
+  normal,
+  prefix,
+  prototypes,
   type Recipe,
   type Verbalizer,
   verbalizer,
@@ -38,6 +53,7 @@ export {
   field,
   type Fields,
   mask,
+  openPromptTemplate,
   type Piece,
   sep,
   soft,
@@ -48,7 +64,10 @@ export {
   adamW,
   type AdamWOptions,
   type EpochRecord,
+  exclusively,
+  hasCheckpoint,
   type LoopOptions,
+  removeCheckpoint,
   type StepRecord,
   train,
   type Trainable,
@@ -56,7 +75,8 @@ export {
   type TrainResult,
 } from '@ie-prompt/trainer';
 export * from '@ie-prompt/wordnet';
-export { checkVacant, isBundle, type LoadOptions, type SaveOptions } from './bundle.js';
+export { checkVacant, isBundle } from './bundle-folder.js';
+export type { LoadOptions, SaveOptions } from './bundle.js';
 export {
   Cloze,
   type ClozeDefinition,
@@ -77,5 +97,6 @@ export {
 export { bySentence, eventDetection, sentenceExamples } from './tasks/events.js';
 export { Pipeline, type PipelineOptions, type PipelineTrainOptions } from './tasks/pipeline.js';
 export { conversationalScore, relationExtraction } from './tasks/relations.js';
-export { optimizerFor, type TrainingSettings, trainingSettings } from './tasks/settings.js';
+export { draftSchema, type SchemaDraft } from './tasks/schema.js';
+export { optimizerFor, type TrainingSettings, trainingSettings, tuningFor } from './tasks/settings.js';
 export { type BuildContext, defineTask, type Predictor, type Problem, type System, type Task } from './tasks/task.js';

@@ -1,5 +1,10 @@
-export { type Layer, type LayerContext, linear, nested, type Recipe } from './layer.js';
+export { expandedVerbalizer, expandWords, type ExpansionOptions } from './expanded-verbalizer.js';
+export { type Layer, type LayerContext, linear, nested, normal, type Recipe } from './layer.js';
+export { lora, type LoraOptions, loraSizes, targetedLayers } from './lora.js';
+export { lstm, type LstmOptions } from './lstm.js';
 export { mlp, type MlpOptions } from './mlp.js';
+export { prefix, type PrefixOptions } from './prefix.js';
+export { type PrototypeOptions, prototypes } from './prototypes.js';
 export { reviveRecipe } from './recipes.js';
 export { embeddingUnit, softVectors, type Span, toEmbeddings } from './soft-prompt.js';
 export { type LabelWords, type Verbalizer, verbalizer } from './verbalizer.js';

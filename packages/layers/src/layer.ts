@@ -1,7 +1,8 @@
 import type { Backbone } from '@ie-prompt/backbones';
+import { InputError } from '@ie-prompt/data/errors';
 import type { Random } from '@ie-prompt/data/random';
 import { dense, Parameter, type Parameters } from '@ie-prompt/engine';
-import type { Tensor } from '@tensorflow/tfjs-core';
+import { type Tensor, util } from '@tensorflow/tfjs-core';
 
 /** A function of tensors, in plain TF.js ops, with the parameters that it reads. */
 export interface Layer {
@@ -13,6 +14,8 @@ export interface LayerContext {
   backbone: Backbone;
   /** For starting values. It follows from the model's seed. */
   random: Random;
+  /** The rows that the layer gets are one sequence, of a length that never changes, as soft tokens are. */
+  ordered?: boolean;
 }
 
 /** How to make a layer for a backbone. A bundle stores `kind` and `options`, and never code. */
@@ -28,6 +31,20 @@ export function nested(layers: Record<string, { parameters: Parameters } | undef
     Object.entries(layer?.parameters ?? {}).map(([name, parameter]) => [`${prefix}.${name}`, parameter] as const),
   );
   return Object.fromEntries(entries);
+}
+
+export const MAX_HIDDEN = 4096;
+
+/** Sizes also come from bundles, so each has a limit. */
+export function checkSize(what: string, size: number, most: number): void {
+  if (!Number.isInteger(size) || size < 1 || size > most)
+    throw new InputError(`${what} is ${size}. Give a whole number from 1 to ${most}.`);
+}
+
+/** A parameter of random values, with mean 0 and this standard deviation. */
+export function normal(shape: number[], random: Random, spread = 1): Parameter {
+  const values = new Float32Array(util.sizeFromShape(shape)).map(() => spread * random.normal());
+  return new Parameter(shape, values);
 }
 
 /** A dense layer. At the default `gain` it keeps the variance of its input, and at 0 it starts as zero. */

@@ -1,5 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { linear, nested, type Recipe } from './layer.js';
+import { checkSize, linear, MAX_HIDDEN, nested, type Recipe } from './layer.js';
 
 export interface MlpOptions {
   /** By default, the backbone's width. */
@@ -14,6 +14,7 @@ export const mlp = (options: MlpOptions = {}): Recipe => ({
   options,
   build({ backbone: { width }, random }) {
     const { hidden = width, residual = false } = options;
+    checkSize("An MLP's hidden size", hidden, MAX_HIDDEN);
     const up = linear(width, hidden, random, Math.SQRT2);
     const down = linear(hidden, width, random, residual ? 0 : 1);
     const change = (x: tf.Tensor) => down.apply(tf.relu(up.apply(x)));

@@ -1,11 +1,23 @@
 import { InputError } from '@ie-prompt/data/errors';
+import { expandedVerbalizer, type ExpansionOptions } from './expanded-verbalizer.js';
 import type { Recipe } from './layer.js';
+import { lora } from './lora.js';
+import { lstm } from './lstm.js';
 import { mlp } from './mlp.js';
+import { prefix } from './prefix.js';
+import { type PrototypeOptions, prototypes } from './prototypes.js';
 import { type LabelWords, verbalizer } from './verbalizer.js';
+
+type Worded = ExpansionOptions & { words: LabelWords<string> };
 
 const builtIn = new Map<string, (options: never) => Recipe<unknown>>([
   ['mlp', mlp],
-  ['verbalizer', (options: { words: LabelWords<string>; trainable: boolean }) => verbalizer(options.words, options)],
+  ['lstm', lstm],
+  ['lora', lora],
+  ['prefix', prefix],
+  ['verbalizer', (options: Worded) => verbalizer(options.words, options)],
+  ['expanded verbalizer', (options: Worded) => expandedVerbalizer(options.words, options)],
+  ['prototypes', (options: PrototypeOptions & { labels: string[] }) => prototypes(options.labels, options)],
 ]);
 
 /** A built-in recipe, from what a bundle stores of it. */

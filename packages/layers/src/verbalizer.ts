@@ -1,4 +1,4 @@
-import { type Backbone, Encoder } from '@ie-prompt/backbones';
+import type { Backbone } from '@ie-prompt/backbones';
 import { InputError } from '@ie-prompt/data/errors';
 import { dense, Parameter } from '@ie-prompt/engine';
 import * as tf from '@tensorflow/tfjs-core';
@@ -40,26 +40,27 @@ async function tokenShares(
 }
 
 /** A vector for each label, which starts as the mean of its words' embeddings. */
-function trainableLayer(encoder: Encoder, shares: Map<number, number>[]): Layer {
+function trainableLayer(backbone: Backbone, shares: Map<number, number>[]): Layer {
   const mixed = (table: Parameter) =>
     new Parameter(
       table.shape.with(0, shares.length),
       Float32Array.from(shares.flatMap((own) => [...mixRows(table, own)])),
     );
-  const [weight, bias] = [mixed(encoder.embeddings), mixed(encoder.vocabularyBias)];
+  const { head } = backbone;
+  const [weight, bias] = [mixed(head.weight), head.bias ? mixed(head.bias) : new Parameter([shares.length])];
   return {
     parameters: { weight, bias },
-    apply: (states) => dense(encoder.project(states), weight.tensor, bias.tensor, { exact: true }),
+    apply: (states) => dense(backbone.project(states), weight.tensor, bias.tensor, { exact: true }),
   };
 }
 
 /** The mean of the backbone's own scores for each label's tokens. No other token is scored. */
-function fixedLayer(encoder: Encoder, shares: Map<number, number>[]): Layer {
+function fixedLayer(backbone: Backbone, shares: Map<number, number>[]): Layer {
   const ids = [...new Set(shares.flatMap((own) => [...own.keys()]))];
   const mixture = shares.map((own) => ids.map((id) => own.get(id) ?? 0));
   return {
     parameters: {},
-    apply: (states) => dense(encoder.scores(states, tf.tensor1d(ids, 'int32')), tf.tensor2d(mixture)),
+    apply: (states) => dense(backbone.scores(states, tf.tensor1d(ids, 'int32')), tf.tensor2d(mixture)),
   };
 }
 
@@ -73,8 +74,6 @@ export function verbalizer<const Label extends string>(
     options: { words, trainable },
     labels: Object.keys(words) as Label[],
     async build({ backbone }) {
-      if (!(backbone instanceof Encoder))
-        throw new InputError(`A verbalizer needs an encoder, and ${backbone.name} is none.`);
       return (trainable ? trainableLayer : fixedLayer)(backbone, await tokenShares(backbone, words, trainable));
     },
   };

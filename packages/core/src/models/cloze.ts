@@ -1,15 +1,17 @@
-import { type Backbone, Encoder } from '@ie-prompt/backbones';
+import { type Backbone, Encoder, T5 } from '@ie-prompt/backbones';
 import { InputError } from '@ie-prompt/data/errors';
 import { createRandom } from '@ie-prompt/data/random';
 import { floats, ints, Parameter, type Tensors } from '@ie-prompt/engine';
 import type { Layer, Verbalizer } from '@ie-prompt/layers';
 import { IGNORED, maskedTokenLoss, multiLabelLoss, verbalizerLoss } from '@ie-prompt/losses';
 import { chooseLabels, tuneFallback } from '@ie-prompt/metrics';
-import { type Fields, fill, type Filled, type Template } from '@ie-prompt/templates';
+import { type Fields, type Filled, type Template } from '@ie-prompt/templates';
 import * as tf from '@tensorflow/tfjs-core';
 import { loadModel, type LoadOptions } from '../bundle.js';
+import { loadPeft } from '../peft/read.js';
 import { inChunks, withinBudget } from './batches.js';
-import { separately, type Sequence, sharing } from './cloze-sequences.js';
+import { type Reader, readerFor } from './cloze-reader.js';
+import { separately, type Sequence } from './cloze-sequences.js';
 import {
   ByPrecision,
   type Losses,
@@ -19,6 +21,7 @@ import {
   weighted,
 } from './prompt-model.js';
 import { Prompt } from './prompt.js';
+import { adapted } from './tuning.js';
 
 /** What the losses of a cloze model are computed from. */
 export interface ClozeOutputs {
@@ -40,6 +43,8 @@ export interface ClozeDefinition<
   verbalizer: Verbalizer<Label>;
   /** A sigmoid for each label in place of one softmax, so that an example can have several labels, or none. */
   multiLabel?: boolean;
+  /** Keeps an offset for each label's score, which `calibrate` sets. */
+  calibrated?: boolean;
   /** Inputs that are equal up to the template's first `sep` share one pass over that part. */
   shared?: boolean;
   /** A second template, for training only. The model predicts the `masked` pieces in its fields. */
@@ -69,21 +74,28 @@ const BATCH_TOKENS = 2048;
 /** With sharing, questions that differ by less than this cut a long context at the same place. */
 const QUESTION_STEP = 32;
 
-function checkTemplate({ template: { parts }, shared, masked }: ClozeDefinition<string, string, string>) {
+const fixed = (parameter: Parameter) => Object.assign(parameter, { trainable: false });
+
+function checkDefinition(definition: ClozeDefinition<string, string, string>, needsMask: boolean) {
+  const { template, shared, masked, verbalizer, calibrated, multiLabel } = definition;
+  const { parts } = template;
   const kinds = parts.map(({ kind }) => kind);
   const masks = kinds.filter((kind) => kind === 'mask').length;
-  if (masks !== 1)
+  if (masks > 1 || (masks === 0 && needsMask))
     throw new InputError(`The template has ${masks} masks, and its verbalizer reads one. Use \${mask} once.`);
   if (shared && !kinds.slice(0, kinds.indexOf('mask')).includes('sep'))
     throw new InputError('To share a context, the template needs a ${sep} after it and before the mask.');
   if (masked?.parts.some(({ kind }) => kind === 'mask'))
     throw new InputError('The masked template has a ${mask}. Mark the pieces of its fields as masked instead.');
+  if (verbalizer.labels.length === 0) throw new InputError('The verbalizer has no labels. Give it at least one.');
+  if (calibrated && multiLabel)
+    throw new InputError('Calibration evens out labels that exclude each other. With multiLabel, use tuneThreshold.');
   for (const part of parts)
     if (part.kind === 'field' && ['label', 'masked'].includes(part.name))
       throw new InputError(`A field cannot be named "${part.name}": examples use that name for training.`);
 }
 
-/** An encoder that fills in a mask, and a verbalizer that reads a label from it. */
+/** A backbone that fills in a mask, and a verbalizer that reads a label from it. */
 export class Cloze<
   Name extends string = string,
   Label extends string = string,
@@ -91,13 +103,13 @@ export class Cloze<
 > extends PromptModel<Name> {
   readonly kind = 'cloze';
   readonly labels: readonly Label[];
-  declare readonly backbone: Encoder;
+  declare readonly backbone: Encoder | T5;
   declare readonly definition: ClozeDefinition<Name, Label, Masked>;
 
   protected readonly compiled = new ByPrecision((precision) =>
     this.device.program<ReturnType<Cloze['pack']>, 'probabilities'>(
       (inputs) => {
-        const scores = this.verbalizer.apply(this.#encode(inputs));
+        const scores = this.#scores(this.#encode(inputs));
         return { probabilities: this.definition.multiLabel ? tf.sigmoid(scores) : tf.softmax(scores) };
       },
       { precision },
@@ -105,36 +117,36 @@ export class Cloze<
   );
 
   private constructor(
-    backbone: Encoder,
+    backbone: Backbone,
     definition: ClozeDefinition<Name, Label, Masked>,
-    private readonly prompt: Prompt,
+    prompt: Prompt,
+    private readonly reader: Reader,
     private readonly verbalizer: Layer,
     /** With `multiLabel`: the probability above which the best label is chosen when none passes 0.5. */
-    private readonly fallback = Object.assign(new Parameter([], Float32Array.of(0.4)), { trainable: false }),
+    private readonly fallback = fixed(new Parameter([], Float32Array.of(0.4))),
+    private readonly offsets = fixed(new Parameter([definition.verbalizer.labels.length])),
   ) {
-    super(backbone, definition, {
-      prompt,
+    super(backbone, definition, prompt, {
       verbalizer,
+      calibration: definition.calibrated ? { parameters: { offsets } } : undefined,
       thresholds: definition.multiLabel ? { parameters: { fallback } } : undefined,
     });
     this.labels = definition.verbalizer.labels;
   }
 
   static async create<Name extends string, Label extends string, Masked extends string = never>(
-    backbone: Backbone,
+    given: Backbone,
     definition: ClozeDefinition<Name, Label, Masked>,
   ): Promise<Cloze<Name, Label, Masked>> {
-    if (!(backbone instanceof Encoder))
-      throw new InputError(`A cloze model needs an encoder such as RoBERTa, and ${backbone.name} is none.`);
-    checkTemplate(definition);
+    if (!(given instanceof Encoder || given instanceof T5))
+      throw new InputError(`A cloze model needs an encoder or a T5 from loadBackbone, and ${given.name} is none.`);
+    checkDefinition(definition, given instanceof Encoder);
+    const backbone = await adapted(given, definition);
+    const reader = readerFor(backbone, definition);
     const { template, masked, verbalizer, seed = 0 } = definition;
     const prompt = await Prompt.create(backbone, masked ? [template, masked] : [template], definition);
-    return new Cloze(
-      backbone,
-      definition,
-      prompt,
-      await verbalizer.build({ backbone, random: createRandom(seed, 'verbalizer') }),
-    );
+    const layer = await verbalizer.build({ backbone, random: createRandom(seed, 'verbalizer') });
+    return new Cloze(backbone, definition, prompt, reader, layer);
   }
 
   /** Opens a bundle. Give the `definition` again to get its types, its losses and any layers of your own. */
@@ -145,12 +157,18 @@ export class Cloze<
     return loadModel(folder, 'cloze', (backbone, definition) => Cloze.create(backbone, definition), options);
   }
 
+  /** As `create`, with the LoRA or soft prompt of the PEFT adapter in `folder` added. */
+  static loadPeft<Name extends string, Label extends string, Masked extends string = never>(
+    folder: string,
+    backbone: Backbone,
+    definition: ClozeDefinition<Name, Label, Masked>,
+  ): Promise<Cloze<Name, Label, Masked>> {
+    return loadPeft(folder, backbone, definition, (whole) => Cloze.create(backbone, whole));
+  }
+
   override fill(inputs: readonly Fields<Name>[]): Promise<Filled[]> {
     const { template, shared } = this.definition;
-    return fill(template, inputs, this.backbone.tokenizer, {
-      maxLength: this.maxLength,
-      step: shared ? QUESTION_STEP : 1,
-    });
+    return this.fillIn(template, inputs, this.reader.tokenizer, shared ? QUESTION_STEP : 1);
   }
 
   /** The prompts of the masked pass, for the examples that take part in it. */
@@ -190,6 +208,20 @@ export class Cloze<
     this.fallback.set([tuneFallback(probabilities, gold)]);
   }
 
+  /**
+   * Takes away the lead that some labels have whatever the input, so that all have the same mean score on `inputs`.
+   * Give unlabelled examples, or a few without content, such as `{ text: 'N/A' }`.
+   */
+  async calibrate(inputs: readonly Fields<Name>[]): Promise<void> {
+    if (!this.definition.calibrated || inputs.length === 0)
+      throw new InputError('Calibration needs `calibrated: true` in the definition, and at least one input.');
+    this.offsets.set(this.labels.map(() => 0));
+    const predictions = await this.predict(inputs);
+    // A probability can round to 0, which has no logarithm.
+    const total = (label: Label) => predictions.reduce((sum, { scores }) => sum + Math.log(scores[label] + 1e-45), 0);
+    this.offsets.set(this.labels.map((label) => -total(label) / inputs.length));
+  }
+
   async batch(examples: readonly ClozeExample<Name, Label, Masked>[]) {
     const asked = this.#sequences(await this.fill(examples));
     const masked = separately((await this.#fillMasked(examples)).map(({ slots }) => slots));
@@ -212,9 +244,6 @@ export class Cloze<
 
   losses({ packed, answers, labels, masked }: Tensors<Awaited<ReturnType<Cloze['batch']>>>) {
     const { multiLabel, losses } = this.definition;
-    const read = this.#encode(packed);
-    const states = tf.gather(read, answers);
-    const hidden = { targets: masked.targets, scores: this.backbone.scores(tf.gather(read, masked.rows)) };
     const standard: Losses<ClozeOutputs> = {
       label: { of: ({ scores, labels }) => (multiLabel ? multiLabelLoss : verbalizerLoss)(scores, labels) },
       masked: {
@@ -222,18 +251,28 @@ export class Cloze<
         of: ({ masked }) => maskedTokenLoss(masked.scores, masked.targets),
       },
     };
-    return weighted(losses ?? standard, { scores: this.verbalizer.apply(states), labels, states, masked: hidden });
+    return this.backbone.training(() => {
+      const read = this.#encode(packed);
+      const states = tf.gather(read, answers);
+      const hidden = { targets: masked.targets, scores: this.backbone.scores(tf.gather(read, masked.rows)) };
+      return weighted(losses ?? standard, { scores: this.#scores(states), labels, states, masked: hidden });
+    });
   }
 
   private pack(sequences: Sequence[]) {
     return {
       prompt: this.prompt.feeds(sequences.flatMap(({ slots }) => slots)),
-      layout: this.backbone.layout(sequences),
+      layout: this.reader.layout(sequences),
     };
   }
 
   #encode({ prompt, layout }: Tensors<ReturnType<Cloze['pack']>>): tf.Tensor {
-    return this.backbone.encode(this.prompt.embed(prompt), layout);
+    return this.reader.states(this.prompt.embed(prompt), layout);
+  }
+
+  #scores(states: tf.Tensor): tf.Tensor {
+    const scores = this.verbalizer.apply(states);
+    return this.definition.calibrated ? tf.add(scores, this.offsets.tensor) : scores;
   }
 
   #sequences(filled: Filled[]): Sequence[] {
@@ -241,13 +280,13 @@ export class Cloze<
       throw new InputError(
         'A masked piece belongs in the fields of the `masked` template, not in those of `template`.',
       );
-    return (this.definition.shared ? sharing : separately)(filled.map(({ slots }) => slots));
+    return this.reader.sequences(filled.map(({ slots }) => slots));
   }
 
   async #fillMasked(examples: readonly { masked?: Fields<Masked> }[]): Promise<Filled[]> {
     const inputs = examples.flatMap(({ masked }) => (masked ? [masked] : []));
     const { masked } = this.definition;
-    return masked ? fill(masked, inputs, this.backbone.tokenizer, { maxLength: this.maxLength }) : [];
+    return masked ? this.fillIn(masked, inputs, this.reader.tokenizer) : [];
   }
 
   #hot(given: unknown[]): number[] {

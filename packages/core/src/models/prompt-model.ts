@@ -1,21 +1,23 @@
-import type { Backbone } from '@ie-prompt/backbones';
+import type { Backbone, Tokenizer } from '@ie-prompt/backbones';
 import { InputError } from '@ie-prompt/data/errors';
 import type { Device, Parameters, Precision } from '@ie-prompt/engine';
 import { nested } from '@ie-prompt/layers';
 import { type Fields, fill, type Filled, show, type Template } from '@ie-prompt/templates';
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { saveBundle, type SaveOptions } from '../bundle.js';
-import type { PromptOptions } from './prompt.js';
+import { writePeft } from '../peft/write.js';
+import type { Prompt, PromptOptions } from './prompt.js';
+import type { TuningOptions } from './tuning.js';
 
-export const TUNINGS = ['full', 'prompt'] as const;
+export { TUNINGS } from './tuning.js';
 
 /** Named losses over a model's outputs, in plain TF.js ops. The weight is 1 unless it is given. */
 export type Losses<Outputs> = Record<string, { weight?: number; of: (outputs: Outputs) => Tensor }>;
 
-export interface ModelDefinition<Name extends string> extends PromptOptions {
+export interface ModelDefinition<Name extends string> extends PromptOptions, TuningOptions {
   template: Template<Name>;
-  /** `full`, the default, tunes the backbone too. `prompt` leaves it as it is. */
-  tune?: (typeof TUNINGS)[number];
+  /** Soft tokens that start the template go before the backbone's own first token, where PEFT puts them. */
+  softFirst?: boolean;
   /** The most tokens in a prompt. By default, all that the backbone takes. */
   maxLength?: number;
 }
@@ -66,16 +68,16 @@ export abstract class PromptModel<Name extends string = string> {
   protected constructor(
     readonly backbone: Backbone,
     readonly definition: ModelDefinition<Name>,
-    layers: Record<string, { parameters: Parameters } | undefined>,
+    protected readonly prompt: Prompt,
+    layers: Record<string, { parameters: Parameters } | undefined> = {},
   ) {
-    const { tune = 'full', maxLength = backbone.maxLength } = definition;
-    if (!TUNINGS.includes(tune)) throw new InputError(`tune is "${tune}". Choose from: ${TUNINGS.join(', ')}.`);
+    const { maxLength = backbone.maxLength } = definition;
     if (maxLength > backbone.maxLength)
       throw new InputError(
         `maxLength is ${maxLength}, but ${backbone.name} takes at most ${backbone.maxLength} tokens.`,
       );
-    for (const parameter of Object.values(backbone.parameters)) parameter.trainable = tune === 'full';
-    this.ownParameters = nested(layers);
+    const adapters = { parameters: nested(Object.fromEntries(backbone.adapters)) };
+    this.ownParameters = nested({ prompt, ...layers, adapters });
     this.parameters = { ...nested({ backbone }), ...this.ownParameters };
     this.device = backbone.device;
     this.maxLength = maxLength;
@@ -83,7 +85,20 @@ export abstract class PromptModel<Name extends string = string> {
 
   /** The slots that the model sees for each input. */
   fill(inputs: readonly Fields<Name>[]): Promise<Filled[]> {
-    return fill(this.definition.template, inputs, this.backbone.tokenizer, { maxLength: this.maxLength });
+    return this.fillIn(this.definition.template, inputs, this.backbone.tokenizer);
+  }
+
+  protected async fillIn<Own extends string>(
+    template: Template<Own>,
+    inputs: readonly Fields<Own>[],
+    tokenizer: Tokenizer,
+    step?: number,
+  ): Promise<Filled[]> {
+    const filled = await fill(template, inputs, tokenizer, { maxLength: this.maxLength, step });
+    const [first] = template.parts;
+    if (this.definition.softFirst && first?.kind === 'soft' && tokenizer.special.start !== undefined)
+      for (const { slots } of filled) slots.splice(first.count, 0, slots.shift()!);
+    return filled;
   }
 
   /** The exact prompt for each input, as text. */
@@ -107,9 +122,15 @@ export abstract class PromptModel<Name extends string = string> {
     return saveBundle(this, folder, options);
   }
 
+  /** Writes the model's LoRA or soft prompt as a PEFT adapter. A model that is more than that is refused. */
+  savePeft(folder: string, { overwrite }: Pick<SaveOptions, 'overwrite'> = {}): Promise<void> {
+    return writePeft(this, folder, () => this.prompt.softEmbeddings(), overwrite);
+  }
+
   /** Frees the compiled graphs and whatever is on the device. Whoever creates a model disposes of it. */
   async dispose(): Promise<void> {
     await this.compiled.dispose();
     for (const parameter of Object.values(this.parameters)) parameter.release();
+    for (const adapter of this.backbone.adapters.values()) adapter.release?.();
   }
 }

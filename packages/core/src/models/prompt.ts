@@ -1,7 +1,7 @@
 import type { Backbone } from '@ie-prompt/backbones';
 import { InputError } from '@ie-prompt/data/errors';
 import { createRandom } from '@ie-prompt/data/random';
-import { ints, type Parameter, type Parameters, type Tensors } from '@ie-prompt/engine';
+import { ints, type Parameter, type Parameters, type Result, type Tensors } from '@ie-prompt/engine';
 import { embeddingUnit, type Layer, nested, type Recipe, softVectors, toEmbeddings } from '@ie-prompt/layers';
 import { type Slot, type Soft, softSlots, type Template } from '@ie-prompt/templates';
 import * as tf from '@tensorflow/tfjs-core';
@@ -62,7 +62,7 @@ export class Prompt {
         throw new InputError(`There is an encoder for the field "${name}", but the template has no such field.`);
       fields[name] = await recipe.build(context(`field ${name}`));
     }
-    const encoder = own.soft && (await options.encoder?.build(context('encoder')));
+    const encoder = own.soft && (await options.encoder?.build({ ...context('encoder'), ordered: true }));
     return new Prompt(backbone, [...parts.flatMap(softSlots), ...added.map(([name]) => name)], own, encoder, fields);
   }
 
@@ -83,6 +83,13 @@ export class Prompt {
       throw new InputError(`A field holds the token "${slot.token}", which is not among the model's \`tokens\`.`);
     });
     return { words: lists.map((list, i) => ints([...list.keys()], `words ${i}`)), order: ints(order, 'tokens') };
+  }
+
+  /** The soft tokens as the backbone gets them, [count, width]. */
+  async softEmbeddings(): Promise<Result> {
+    const slots = [...this.#rows.keys()].slice(0, this.own.soft!.shape[0]).map((token) => ({ token }));
+    const program = this.backbone.device.program<PromptFeeds, 'rows'>((feeds) => ({ rows: this.embed(feeds) }));
+    return (await program.run(this.feeds(slots)).finally(() => program.dispose())).rows;
   }
 
   /** [tokens, width] */

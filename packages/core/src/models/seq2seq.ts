@@ -5,6 +5,7 @@ import { sequenceLoss } from '@ie-prompt/losses';
 import type { Fields } from '@ie-prompt/templates';
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { loadModel, type LoadOptions } from '../bundle.js';
+import { loadPeft } from '../peft/read.js';
 import { inChunks, withinBudget } from './batches.js';
 import { type Branch, Parse } from './grammar.js';
 import { greedy } from './greedy.js';
@@ -17,6 +18,7 @@ import {
   weighted,
 } from './prompt-model.js';
 import { Prompt, type PromptFeeds } from './prompt.js';
+import { adapted } from './tuning.js';
 
 /** What the losses of a sequence-to-sequence model are computed from. */
 export interface Seq2SeqOutputs {
@@ -67,14 +69,6 @@ export class Seq2Seq<Name extends string = string> extends PromptModel<Name> {
     (precision) => new T5Decoder<PromptFeeds>(this.backbone, (source) => this.prompt.embed(source), precision),
   );
 
-  private constructor(
-    backbone: T5,
-    definition: Seq2SeqDefinition<Name>,
-    private readonly prompt: Prompt,
-  ) {
-    super(backbone, definition, { prompt });
-  }
-
   static async create<Name extends string>(
     backbone: Backbone,
     definition: Seq2SeqDefinition<Name>,
@@ -89,7 +83,8 @@ export class Seq2Seq<Name extends string = string> extends PromptModel<Name> {
       throw new InputError(
         'A sequence-to-sequence template has no ${mask}, and no field named "target": the answer follows it.',
       );
-    return new Seq2Seq(backbone, definition, await Prompt.create(backbone, [definition.template], definition));
+    const t5 = await adapted(backbone, definition);
+    return new Seq2Seq(t5, definition, await Prompt.create(t5, [definition.template], definition));
   }
 
   /** Opens a bundle. Give the `definition` again to get its types, its losses and any layers of your own. */
@@ -98,6 +93,11 @@ export class Seq2Seq<Name extends string = string> extends PromptModel<Name> {
     options: LoadOptions<Seq2SeqDefinition<Name>> = {},
   ): Promise<Seq2Seq<Name>> {
     return loadModel(folder, 'seq2seq', (backbone, definition) => Seq2Seq.create(backbone, definition), options);
+  }
+
+  /** As `create`, with the LoRA or soft prompt of the PEFT adapter in `folder` added. */
+  static loadPeft<Name extends string>(folder: string, backbone: Backbone, definition: Seq2SeqDefinition<Name>) {
+    return loadPeft(folder, backbone, definition, (whole) => Seq2Seq.create(backbone, whole));
   }
 
   /** Decodes greedily. */
@@ -158,7 +158,9 @@ export class Seq2Seq<Name extends string = string> extends PromptModel<Name> {
 
   losses({ prompt, source, target, shifted, targets }: Tensors<Awaited<ReturnType<Seq2Seq['batch']>>>) {
     const t5 = this.backbone;
-    const states = t5.decode(t5.embed(shifted), t5.encode(this.prompt.embed(prompt), source), target);
+    const states = t5.training(() =>
+      t5.decode(t5.embed(shifted), t5.encode(this.prompt.embed(prompt), source), target),
+    );
     const { losses = { sequence: { of: ({ scores, targets }) => sequenceLoss(scores, targets) } } } = this.definition;
     return weighted(losses, { scores: t5.scores(states), targets, states });
   }

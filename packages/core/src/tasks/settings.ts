@@ -1,28 +1,50 @@
 import { InputError } from '@ie-prompt/data/errors';
+import { lora } from '@ie-prompt/layers';
 import { adamW, type Optimizer } from '@ie-prompt/trainer';
 import { z } from 'zod';
-import { TUNINGS } from '../models/prompt-model.js';
+import { type Tuning, TUNINGS } from '../models/tuning.js';
 
 const count = z.int().positive();
 const amount = z.number().nonnegative();
+
+type Rates = Pick<Defaults, 'rate' | 'promptRate'>;
+type RatesByTuning = Partial<Record<Tuning, Rates>>;
+
+/** The fewer parameters there are to tune, the further each has to move. */
+const FROZEN_RATES: RatesByTuning = {
+  lora: { rate: 1e-3, promptRate: 1e-3 },
+  prompt: { rate: 1e-3, promptRate: 3e-2 },
+};
+/** Kept beside each schema's `tune`, where it outlasts `extend`. */
+const ratesOf = z.registry<RatesByTuning>();
 
 export interface Defaults {
   backbone: string;
   epochs: number;
   batchSize: number;
-  /** For the backbone and the verbalizer. */
+  /** For the backbone, its adapters and the verbalizer. */
   rate: number;
   weightDecay: number;
   /** For soft tokens, added tokens and their encoders. */
   promptRate: number;
   promptWeightDecay: number;
+  /** The two rates under `tune: 'lora'` and `tune: 'prompt'`. */
+  rates?: RatesByTuning;
 }
 
 /** The settings that every task has, with this task's defaults. */
 export const trainingSettings = (defaults: Defaults) =>
   z.strictObject({
     backbone: z.string().min(1).default(defaults.backbone),
-    tune: z.enum(TUNINGS).default('full'),
+    tune: z
+      .enum(TUNINGS)
+      .default('full')
+      .register(ratesOf, { ...FROZEN_RATES, ...defaults.rates }),
+    /** Used with `tune: 'lora'`. */
+    lora: z
+      .strictObject({ rank: count, alpha: z.number().positive(), targets: z.array(z.string()) })
+      .partial()
+      .optional(),
     epochs: count.default(defaults.epochs),
     maxSteps: count.optional(),
     patience: count.optional(),
@@ -42,11 +64,17 @@ export const trainingSettings = (defaults: Defaults) =>
     maxDev: count.optional(),
     /** The schema. By default, the types of the training data. */
     labels: z.array(z.string().min(1)).min(1).optional(),
-    /** Of prediction, unless a call asks for another. */
-    precision: z.enum(['fp32', 'int8']).default('fp32'),
+    /** Of prediction, unless a call asks for another. By default, training chooses it on dev. */
+    precision: z.enum(['fp32', 'int8']).optional(),
   });
 
 export type TrainingSettings = z.infer<ReturnType<typeof trainingSettings>>;
+
+/** The part of a model's definition that follows from the settings. */
+export const tuningFor = ({ tune, lora: options, maxLength, seed }: TrainingSettings) => ({
+  ...{ tune, maxLength, seed },
+  adapters: tune === 'lora' ? [lora(options)] : undefined,
+});
 
 /** AdamW with the two rates of the settings. */
 export const optimizerFor = ({
@@ -65,9 +93,17 @@ export const optimizerFor = ({
     groups: { 'prompt.': { rate: promptRate, weightDecay: promptWeightDecay } },
   });
 
-export function parseSettings<Settings>(schema: z.ZodType<Settings>, given: unknown): Settings {
+/** Checks settings, and fills in the defaults. Those of the rates depend on `tune`. */
+export function parseSettings<Settings extends TrainingSettings>(
+  schema: z.ZodType<Settings>,
+  given: unknown,
+): Settings {
   const { data, error } = schema.safeParse(given);
-  if (!error) return data;
+  if (!error) {
+    const rates = schema instanceof z.ZodObject && ratesOf.get(schema.shape.tune as z.ZodType)?.[data.tune];
+    const { rate, promptRate } = given as Partial<Rates>;
+    return rates ? { ...data, rate: rate ?? rates.rate, promptRate: promptRate ?? rates.promptRate } : data;
+  }
   const [issue] = error.issues;
   if (issue.code !== 'unrecognized_keys')
     throw new InputError(`The setting "${issue.path.join('.')}" is wrong. ${issue.message}.`);
