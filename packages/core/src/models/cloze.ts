@@ -70,7 +70,7 @@ export interface ClozePrediction<Label extends string> {
 }
 
 /** Tokens in one pass at prediction. */
-const BATCH_TOKENS = 2048;
+const BATCH_TOKENS = 1024;
 /** With sharing, questions that differ by less than this cut a long context at the same place. */
 const QUESTION_STEP = 32;
 

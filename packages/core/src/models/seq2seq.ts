@@ -57,7 +57,7 @@ export interface Generation<Value> {
 }
 
 /** Source tokens that are decoded together. */
-const BATCH_TOKENS = Number(process.env.BT ?? 4096);
+const BATCH_TOKENS = 2048;
 
 /** A T5 that writes its answer. */
 export class Seq2Seq<Name extends string = string> extends PromptModel<Name> {
