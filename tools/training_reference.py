@@ -79,14 +79,14 @@ def nudged(model):
 
 
 def check_stable(tensors, twins, run):
-    """Where a ReLU's input comes within rounding of zero, the result depends on the CPU and is no use as a reference."""
+    """Where a ReLU's input comes within rounding of zero, the result depends on the CPU and is no reference."""
     # A key's bias has no gradient but rounding error.
     names = [name for name in tensors if name.startswith(("loss.", "weight.")) and not name.endswith("key.bias")]
     for twin in twins:
         again = train(twin, run)
         spread, name = max(((again[name] - tensors[name]).abs().max().item(), name) for name in names)
         if spread > 3e-5:
-            raise SystemExit(f"Rounding alone changes {name} by {spread:.0e} in PyTorch. Give this run another seed.")
+            raise SystemExit(f"Rounding alone changes {name} by {spread:.0e}. Give this run another seed.")
 
 
 def write_reference(name, folder):
