@@ -10,7 +10,10 @@ import type { Trace } from '../graph/trace.js';
 export interface Runtime {
   ort: typeof Ort;
   threads: number;
-  providers: string[];
+  /** One alone: of several, ONNX Runtime drops those that it lacks and goes on with the rest. */
+  provider: string;
+  /** Turns a failure to start a session into an error for the user. */
+  explain?: (cause: unknown) => Error;
 }
 
 export type OrtTensors = Record<string, Ort.Tensor>;
@@ -58,7 +61,7 @@ function writeModel({ inputs, nodes, outputs, constants }: Trace, folder: string
 
 export async function openSession(
   trace: Trace,
-  { ort, threads, providers }: Runtime,
+  { ort, threads, provider, explain }: Runtime,
   inPlace: boolean,
 ): Promise<Session> {
   if (inPlace) trace = { ...trace, nodes: [...trace.nodes, STOPPER_NODE], outputs: [STOPPER, ...trace.outputs] };
@@ -67,13 +70,15 @@ export async function openSession(
   let session: Ort.InferenceSession;
   try {
     session = await ort.InferenceSession.create(writeModel(trace, folder), {
-      executionProviders: providers,
+      executionProviders: [provider],
       intraOpNumThreads: threads,
       // The graph is already fused. Rewriting would merge what is computed twice on purpose, to save memory.
       graphOptimizationLevel: 'disabled',
       // A memory plan holds for one set of sizes, and each batch has others.
       enableMemPattern: false,
       logSeverityLevel: 3,
+    }).catch((cause: unknown) => {
+      throw explain?.(cause) ?? cause;
     });
   } finally {
     // Windows keeps a file that is mapped into memory, until the session ends.
