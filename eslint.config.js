@@ -30,10 +30,10 @@ export default defineConfig(
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['{packages,examples}/*/src/**/*.ts'],
+    files: ['{packages,examples}/*/src/**/*.ts', 'examples/*/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
   },
   order.map((name, row) => mayImport(`packages/${name}/src/**`, order.slice(0, row))),
-  mayImport('examples/*/src/**', ['core', 'cli']),
+  mayImport('examples/*/{src/**,*.ts}', ['core', 'cli']),
 );

@@ -7,10 +7,12 @@ import {
   mask,
   maskedTokenLoss,
   multiLabelLoss,
+  NO_RELATION,
   optimizerFor,
   type Random,
   type RelationExample,
   relationExtraction,
+  relationWords,
   sep,
   soft,
   supervisedContrastive,
@@ -21,6 +23,7 @@ import {
   turnsOf,
   verbalizer,
   verbalizerLoss,
+  withRelations,
 } from '@ie-prompt/core';
 import { z } from 'zod';
 import { about } from './about.js';
@@ -67,17 +70,6 @@ const settings = trainingSettings({
   labelWords: z.record(z.string(), z.string()).default({}),
 });
 
-/** The softmax head's label for a pair without a relation. No type is empty. */
-const NONE = '';
-const PREFIXES = new Map(Object.entries({ per: 'person', org: 'organization', gpe: 'place' }));
-
-/** `per:place_of_work` is "person place of work". */
-const wordsIn = (type: string) =>
-  type
-    .replace(/^\w+(?=:)/, (prefix) => PREFIXES.get(prefix) ?? prefix)
-    .replace(/[\s:_/]+/g, ' ')
-    .trim();
-
 export const kept = defineTask({
   ...about,
   ...relationExtraction,
@@ -87,7 +79,7 @@ export const kept = defineTask({
     setting: 'labelWords',
     draft: (_, { settings, labels }) =>
       Promise.resolve({
-        words: { ...Object.fromEntries(labels.map((label) => [label, wordsIn(label)])), ...settings.labelWords },
+        words: { ...Object.fromEntries(labels.map((label) => [label, relationWords(label)])), ...settings.labelWords },
       }),
   },
 
@@ -97,8 +89,9 @@ export const kept = defineTask({
     const { shared, temperature, seed } = settings;
     const multiLabel = settings.head === 'sigmoid';
     const given = new Map(Object.entries(settings.labelWords));
-    const textOf = (label: string) => given.get(label) ?? (label === NONE ? 'unanswerable' : wordsIn(label));
-    const outputs = multiLabel ? labels : [...labels, NONE];
+    const textOf = (label: string) =>
+      given.get(label) ?? (label === NO_RELATION ? 'unanswerable' : relationWords(label));
+    const outputs = multiLabel ? labels : [...labels, NO_RELATION];
     const [dialogue, head, tail] = [field('dialogue', { truncate: 'end' }), field('head'), field('tail')];
 
     const model = await Cloze.create(backbone, {
@@ -141,7 +134,7 @@ export const kept = defineTask({
           dialogue: common?.pieces ?? dialoguePieces(turns, cast, pair),
           head: argument(pair.head, cast),
           tail: argument(pair.tail, cast),
-          label: types.length > 0 || multiLabel ? types : [NONE],
+          label: types.length > 0 || multiLabel ? types : [NO_RELATION],
           triggers: pair.relations.flatMap(({ trigger }) => trigger ?? []),
         };
       });
@@ -151,7 +144,7 @@ export const kept = defineTask({
     function withMasked(question: Question, random: Random) {
       const { turns, pair, cast, head, tail, triggers, label } = question;
       const hidden = hiddenRanges(turns, triggers, settings.maskShare, random);
-      const relation = (label.length > 0 ? label : [NONE]).map(textOf).join(' and ');
+      const relation = (label.length > 0 ? label : [NO_RELATION]).map(textOf).join(' and ');
       return { ...question, masked: { dialogue: dialoguePieces(turns, cast, pair, hidden), head, tail, relation } };
     }
 
@@ -177,18 +170,8 @@ export const kept = defineTask({
 
       tune: async (dev) => (multiLabel ? model.tuneThreshold(dev.flatMap(questions)) : undefined),
 
-      async predict(examples, options) {
-        const answers = await model.predict(examples.flatMap(questions), options);
-        let next = 0;
-        return examples.map((example) => {
-          const own = answers.slice(next, (next += example.pairs.length));
-          const pairs = example.pairs.map(({ head, tail }, i) => {
-            const types = own[i].labels.filter((label) => label !== NONE);
-            return { head, tail, relations: types.map((type) => ({ type, score: own[i].scores[type] })) };
-          });
-          return { ...example, pairs, truncated: own.some(({ truncated }) => truncated) || undefined };
-        });
-      },
+      predict: async (examples, options) =>
+        withRelations(examples, await model.predict(examples.flatMap(questions), options)),
 
       async preview(example) {
         const asked = questions(example).map((question) => withMasked(question, createRandom(seed)));

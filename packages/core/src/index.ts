@@ -23,6 +23,7 @@ export {
   sampleShots,
   speakersOf,
   splitByDocument,
+  textOf,
   type Turn,
   turnsOf,
 } from '@ie-prompt/data';
@@ -96,6 +97,7 @@ export {
 } from './models/seq2seq.js';
 export { bySentence, eventDetection, sentenceExamples } from './tasks/events.js';
 export { Pipeline, type PipelineOptions, type PipelineTrainOptions } from './tasks/pipeline.js';
+export { NO_RELATION, relationWords, withRelations } from './tasks/relation-answers.js';
 export { conversationalScore, relationExtraction } from './tasks/relations.js';
 export { draftSchema, type SchemaDraft } from './tasks/schema.js';
 export { optimizerFor, type TrainingSettings, trainingSettings, tuningFor } from './tasks/settings.js';
