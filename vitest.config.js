@@ -2,7 +2,8 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 const source = (path) => fileURLToPath(new URL(path, import.meta.url));
-const real = '{packages,examples}/*/test/**/*.real.test.ts';
+const tests = (suffix) => ['{packages,examples}/*/test', 'test'].map((folder) => `${folder}/**/*.${suffix}`);
+const real = tests('real.test.ts');
 
 export default defineConfig({
   resolve: {
@@ -20,15 +21,15 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'unit',
-          include: ['{packages,examples}/*/test/**/*.test.ts'],
-          exclude: [real],
+          include: tests('test.ts'),
+          exclude: real,
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
       },
       {
         extends: true,
-        test: { name: 'real', include: [real], testTimeout: 600_000, hookTimeout: 600_000, fileParallelism: false },
+        test: { name: 'real', include: real, testTimeout: 600_000, hookTimeout: 600_000, fileParallelism: false },
       },
     ],
   },
