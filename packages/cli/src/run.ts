@@ -1,6 +1,8 @@
 import { InputError } from '@ie-prompt/data/errors';
 import { type Command, CommanderError } from 'commander';
 
+const MAKE_ROOM = 'Make room, and repeat the command, with --resume if it was training';
+
 /** Failures of the file system that the user can mend. */
 const FILE_FAULTS = new Map(
   Object.entries({
@@ -9,8 +11,11 @@ const FILE_FAULTS = new Map(
     EEXIST: 'A file is in the place of a folder',
     EISDIR: 'A folder is in the place of a file',
     EACCES: 'Permission is denied',
+    EPERM: 'Permission is denied',
     EROFS: 'The disk is read-only',
-    ENOSPC: 'The disk is full. Free some space, and run the command again',
+    ENOSPC: `The disk is full. ${MAKE_ROOM}`,
+    EDQUOT: `The disk quota is used up. ${MAKE_ROOM}`,
+    EFBIG: `A file is too large for this disk, or for the limit on file size. ${MAKE_ROOM}`,
   }),
 );
 

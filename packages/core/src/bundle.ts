@@ -11,17 +11,13 @@ import {
 import { InputError } from '@ie-prompt/data/errors';
 import { type Recipe, reviveRecipe } from '@ie-prompt/layers';
 import { readManifest, type Seal, seal, sealSchema, verify, writeManifest } from '@ie-prompt/trainer';
-import { existsSync } from 'node:fs';
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { BACKBONE_FILES, HEAD, isBundle, OWN_WEIGHTS, pathInside, replaceFiles, settle } from './bundle-folder.js';
 import type { PromptModel } from './models/prompt-model.js';
 
 const FORMAT = { format: 'ie-prompt bundle', version: 1 };
-const HEAD = 'bundle.json';
-const OWN_WEIGHTS = 'prompt.safetensors';
-/** Named as transformers names them, so that the tuned backbone loads there too. */
-const BACKBONE_FILES = ['config.json', 'tokenizer.json', 'model.safetensors'];
 
 const taskSchema = z.object({
   name: z.string(),
@@ -48,32 +44,16 @@ export interface SaveOptions {
   task?: z.infer<typeof taskSchema>;
 }
 
-export const isBundle = (folder: string) => existsSync(join(folder, HEAD));
-
-/** Refuses a folder in which saving would replace a model, or a file of the user's. */
-export function checkVacant(folder: string): void {
-  const taken = [HEAD, OWN_WEIGHTS, ...BACKBONE_FILES].find((name) => existsSync(join(folder, name)));
-  if (taken)
-    throw new InputError(
-      `${folder} already holds ${isBundle(folder) ? 'a model' : taken}. Choose another folder, or ask to overwrite it.`,
-    );
-}
-
 export async function saveBundle(
   model: PromptModel,
   folder: string,
-  { overwrite, task }: SaveOptions = {},
+  { overwrite = false, task }: SaveOptions = {},
 ): Promise<void> {
-  if (!overwrite) checkVacant(folder);
   const { backbone, kind, definition } = model;
   const unchanged = Object.values(backbone.parameters).every(({ version }) => version === 0);
   const pinned = unchanged && backbone.revision ? { name: backbone.name, revision: backbone.revision } : undefined;
 
-  // All is written aside first, so a full disk leaves an older model in the folder whole.
-  const staging = join(folder, '.saving');
-  await rm(staging, { recursive: true, force: true });
-  await mkdir(staging, { recursive: true });
-  try {
+  await replaceFiles(folder, overwrite, async (staging) => {
     await writeSafetensors(join(staging, OWN_WEIGHTS), weightsOf(model.ownParameters));
     if (!pinned) {
       const [config, tokenizer, weights] = BACKBONE_FILES.map((name) => join(staging, name));
@@ -92,11 +72,7 @@ export async function saveBundle(
       task,
       files,
     });
-    for (const name of [...Object.keys(files), HEAD]) await rename(join(staging, name), join(folder, name));
-    if (pinned) for (const name of BACKBONE_FILES) await rm(join(folder, name), { force: true });
-  } finally {
-    await rm(staging, { recursive: true, force: true });
-  }
+  });
 }
 
 export interface Bundle extends z.infer<typeof contentSchema> {
@@ -105,19 +81,18 @@ export interface Bundle extends z.infer<typeof contentSchema> {
   restore(model: PromptModel): Promise<void>;
 }
 
+/** Checks the head and every file that the bundle needs. */
 export async function openBundle(folder: string): Promise<Bundle> {
   if (!isBundle(folder)) throw new InputError(`${folder} has no ${HEAD}. Give the folder that training wrote.`);
-  const content = await readManifest(join(folder, HEAD), FORMAT, contentSchema);
-  const check = (name: string) => verify(join(folder, name), content.files[name]);
+  await settle(folder);
+  const content = await readManifest(await pathInside(folder, HEAD), FORMAT, contentSchema);
+  const { pinned, files } = content;
+  const needed = pinned ? [OWN_WEIGHTS] : [OWN_WEIGHTS, ...BACKBONE_FILES];
+  await Promise.all(needed.map(async (name) => verify(await pathInside(folder, name), files[name])));
   return {
     ...content,
-    async loadBackbone(options) {
-      if (content.pinned) return loadBackbone(content.pinned.name, { ...options, revision: content.pinned.revision });
-      await Promise.all(BACKBONE_FILES.map(check));
-      return loadBackbone(folder, options);
-    },
+    loadBackbone: (options) => loadBackbone(pinned?.name ?? folder, { ...options, revision: pinned?.revision }),
     async restore(model) {
-      await check(OWN_WEIGHTS);
       setWeights(model.ownParameters, await readSafetensors(join(folder, OWN_WEIGHTS)), folder);
     },
   };
@@ -128,13 +103,14 @@ export interface LoadOptions<Definition> extends Omit<BackboneOptions, 'revision
 }
 
 /** A stored definition, with the code of its built-in layers. */
-function revive({ encoder, verbalizer, fieldEncoders = {}, ...rest }: Record<string, unknown>) {
+function revive({ encoder, verbalizer, adapters = [], fieldEncoders = {}, ...rest }: Record<string, unknown>) {
   const recipe = (stored: unknown) => stored && reviveRecipe(stored as Recipe);
   const fields = Object.entries(fieldEncoders as object).map(([name, stored]) => [name, recipe(stored)] as const);
   return {
     ...rest,
     encoder: recipe(encoder),
     verbalizer: recipe(verbalizer),
+    adapters: (adapters as unknown[]).map(recipe),
     fieldEncoders: Object.fromEntries(fields),
   };
 }

@@ -22,6 +22,8 @@ export interface AdamWOptions extends GroupOptions {
 
 /** An optimizer at work on some parameters. */
 export interface Stepper {
+  /** A run resumes only with the same settings. */
+  settings: unknown;
   /** What a checkpoint has to keep. */
   state: Parameters;
   /** Takes step number `step`, counted from 1, of `steps`. `norm` is that of all the gradients together. */
@@ -30,13 +32,15 @@ export interface Stepper {
 }
 
 export interface Optimizer {
-  /** A run resumes only with the same settings. */
-  settings: unknown;
   start(parameters: Parameters, device: Device): Stepper;
 }
 
 /** The share of the peak rate at a step, counted from 1. Neither the first step nor the last is wasted at zero. */
-export function schedule(step: number, steps: number, { warmup = 0.1, decay = 'linear' }: AdamWOptions): number {
+export function schedule(
+  step: number,
+  steps: number,
+  { warmup, decay }: Required<Pick<AdamWOptions, 'warmup' | 'decay'>>,
+): number {
   const climbing = Math.ceil(warmup * steps);
   if (step <= climbing) return step / climbing;
   return decay === 'none' ? 1 : (steps - step + 1) / (steps - climbing);
@@ -54,6 +58,7 @@ const rule: Rule = ([weight, first, second], [gradient], [clip, beta1, beta2, ep
 /** AdamW, as PyTorch computes it, with warm-up, linear decay and clipping. */
 export function adamW(options: AdamWOptions = {}): Optimizer {
   const { groups = {}, betas: [beta1, beta2] = [0.9, 0.999], epsilon = 1e-8, clip = 1 } = options;
+  const { warmup = 0.1, decay = 'linear' } = options;
   const keys = Object.keys(groups).sort((a, b) => b.length - a.length);
   const settingsOf = (name: string) => {
     const key = keys.find((prefix) => name.startsWith(prefix));
@@ -61,20 +66,22 @@ export function adamW(options: AdamWOptions = {}): Optimizer {
     return { rate: group.rate ?? options.rate ?? 2e-5, weightDecay: group.weightDecay ?? options.weightDecay ?? 0.01 };
   };
   return {
-    settings: options,
     start(parameters, device) {
       const updater = device.updater(rule);
       const state: Parameters = {};
       for (const [name, { shape }] of Object.entries(parameters))
         for (const moment of ['first', 'second']) state[`${moment}.${name}`] = new Parameter(shape);
+      // Only what takes effect is recorded, so that a group which matches no parameter does not make another run.
+      const rates = Object.keys(parameters).map((name) => Object.values(settingsOf(name)).join(' with decay '));
       return {
+        settings: { rates: [...new Set(rates)], betas: [beta1, beta2], epsilon, clip, warmup, decay },
         state,
         async step(gradients, { step, steps, norm }) {
           const clipping = clip > 0 ? Math.min(1, clip / (norm + 1e-6)) : 1;
           const [mean, spread] = [(1 - beta1) / (1 - beta1 ** step), Math.sqrt((1 - beta2) / (1 - beta2 ** step))];
           for (const [name, parameter] of Object.entries(parameters)) {
             const { rate: peak, weightDecay } = settingsOf(name);
-            const rate = peak * schedule(step, steps, options);
+            const rate = peak * schedule(step, steps, { warmup, decay });
             const keep = parameter.shape.length > 1 ? 1 - rate * weightDecay : 1;
             const scalars = [clipping, beta1, beta2, epsilon / spread, (rate * mean) / spread, keep];
             await updater.apply(

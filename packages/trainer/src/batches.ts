@@ -11,6 +11,14 @@ export function groupsOf<Example>(examples: readonly Example[], groupBy?: (examp
   return [...groups.values()];
 }
 
+/** Each class, cut into random pairs. An example that is left over joins the last pair. */
+export function pairsWithin(classes: number[][], random: Random): number[][] {
+  return classes.flatMap((members) => {
+    const [order, count] = [random.shuffled(members), Math.max(1, members.length >> 1)];
+    return Array.from({ length: count }, (_, i) => order.slice(2 * i, i < count - 1 ? 2 * i + 2 : undefined));
+  });
+}
+
 /** One epoch's batches. A group is never split: it joins a batch if that brings the batch closer to `size`. */
 export function shuffledBatches(groups: number[][], size: number, random: Random): number[][] {
   const batches: number[][] = [];

@@ -6,14 +6,15 @@ import { readSafetensors, setWeights, type Weights, weightsOf, writeSafetensors 
 import { InputError } from '@ie-prompt/data/errors';
 import type { Parameters } from '@ie-prompt/engine';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { readdir, rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { readManifest, type Seal, seal, sealSchema, verify, writeManifest } from './manifest.js';
 
 const FORMAT = { format: 'ie-prompt checkpoint', version: 1 };
-const TENSOR_FILE = /^(step|best)-\d+\.safetensors$/;
+const STATE = 'state.json';
+const OTHER_FILE = /^((step|best)-\d+\.safetensors|state\.json\.partial)$/;
 
 const epochSchema = z.object({
   epoch: z.int(),
@@ -47,6 +48,22 @@ export interface Snapshot {
   best?: Weights;
 }
 
+export const hasCheckpoint = (folder: string) => existsSync(join(folder, STATE));
+
+async function sweep(folder: string, kept: Record<string, Seal> = {}): Promise<void> {
+  for (const name of await readdir(folder)) if (OTHER_FILE.test(name) && !kept[name]) await rm(join(folder, name));
+}
+
+/** Deletes a checkpoint's own files, and their folder if nothing else is in it. */
+export async function removeCheckpoint(folder: string): Promise<void> {
+  if (!existsSync(folder)) return;
+  await rm(join(folder, STATE), { force: true });
+  await sweep(folder);
+  if ((await readdir(folder)).length === 0) await rmdir(folder);
+}
+
+const asJson = (values: Record<string, unknown>) => JSON.parse(JSON.stringify(values)) as Record<string, unknown>;
+
 export class Checkpoints {
   readonly #state: string;
   readonly #run: Record<string, unknown>;
@@ -58,16 +75,11 @@ export class Checkpoints {
     private readonly tensors: Parameters,
     run: Record<string, unknown>,
   ) {
-    this.#state = join(folder, 'state.json');
-    this.#run = JSON.parse(JSON.stringify(run)) as Record<string, unknown>;
-  }
-
-  get exists(): boolean {
-    return existsSync(this.#state);
+    this.#state = join(folder, STATE);
+    this.#run = asJson(run);
   }
 
   async save({ progress, best }: Snapshot): Promise<void> {
-    await mkdir(this.folder, { recursive: true });
     const contents = new Map([[`step-${progress.step}.safetensors`, weightsOf(this.tensors)]]);
     if (best) contents.set(`best-${progress.best!.step}.safetensors`, best);
     const files: Record<string, Seal> = {};
@@ -79,14 +91,14 @@ export class Checkpoints {
       await writeManifest(this.#state, FORMAT, { run: this.#run, progress, files });
       this.#files = files;
     } finally {
-      for (const name of await readdir(this.folder))
-        if (TENSOR_FILE.test(name) && !this.#files[name]) await rm(join(this.folder, name));
+      await sweep(this.folder, this.#files);
     }
   }
 
-  /** Puts the stored values back into the tensors. */
-  async restore(): Promise<Snapshot> {
-    const { run, progress, files } = await readManifest(this.#state, FORMAT, stateSchema);
+  /** Puts the stored values back into the tensors. `defaults` stand in for what the stored run does not mention. */
+  async restore(defaults: Record<string, unknown> = {}): Promise<Snapshot> {
+    const { run: stored, progress, files } = await readManifest(this.#state, FORMAT, stateSchema);
+    const run = { ...asJson(defaults), ...stored };
     const changed = Object.keys({ ...run, ...this.#run }).find((key) => !isDeepStrictEqual(run[key], this.#run[key]));
     if (changed !== undefined) {
       const [before, now] = [run[changed], this.#run[changed]].map((value) => JSON.stringify(value) ?? 'not set');

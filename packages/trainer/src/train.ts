@@ -4,8 +4,11 @@ import { createRandom, type Random } from '@ie-prompt/data/random';
 import type { Parameters } from '@ie-prompt/engine';
 import { adamW, type Optimizer } from './adamw.js';
 import { backward, trainableIn } from './backward.js';
-import { groupsOf, shuffledBatches } from './batches.js';
-import { Checkpoints, type EpochRecord, type Snapshot } from './checkpoint.js';
+import { groupsOf, pairsWithin, shuffledBatches } from './batches.js';
+import { Checkpoints, type EpochRecord, hasCheckpoint, removeCheckpoint, type Snapshot } from './checkpoint.js';
+import { exclusively } from './lock.js';
+import { openLog } from './log.js';
+import { checkMemory, nameOf, rehearse } from './preflight.js';
 import type { Trainable } from './trainable.js';
 
 export interface StepRecord {
@@ -42,9 +45,20 @@ export interface LoopOptions {
     everySeconds?: number;
     /** Continues from the checkpoint in the folder, if there is one. Without this, finding one is an error. */
     resume?: boolean;
+    /** Without `resume`: starts again, and discards the checkpoint in the folder. */
+    overwrite?: boolean;
     /** More that must not change when the run is resumed. */
     identity?: Record<string, unknown>;
+    /** For each entry of `identity`, what a checkpoint from before that entry existed is taken to have had. */
+    defaults?: Record<string, unknown>;
   };
+  /**
+   * Turns the first epoch into numbers beforehand, to find a bad example or too long a batch before the first step. By
+   * default this is done for a run with `checkpoints`.
+   */
+  rehearse?: boolean;
+  /** A JSONL file that gets the record of each step and epoch. A new run replaces it, and a resumed one goes on. */
+  log?: string;
   /** Ends training after the current step: a checkpoint is saved, and `train` throws the signal's reason. */
   signal?: AbortSignal;
   onStep?: (record: StepRecord) => void | Promise<void>;
@@ -56,6 +70,8 @@ export interface TrainOptions<Example> extends LoopOptions {
   optimizer?: Optimizer;
   /** Examples with the same key stay in one batch. */
   groupBy?: (example: Example) => unknown;
+  /** Puts each example in a batch with another of its class, so that a contrastive loss has a positive for it. */
+  classOf?: (example: Example) => string | number;
   /** Changes a batch just before its step, as masking does. All its chance must come from `random`. */
   prepare?: (batch: Example[], random: Random) => Example[];
 }
@@ -76,8 +92,7 @@ function checkCounts(counts: Record<string, number | undefined>) {
 const copyOf = (parameters: Parameters): Weights =>
   new Map(Object.entries(parameters).map(([name, { shape, data }]) => [name, { shape, data: data.slice() }]));
 
-function diverged(step: number, examples: readonly unknown[], indexes: number[]) {
-  const names = indexes.map((index) => (examples[index] as { id?: string }).id ?? `number ${index + 1}`);
+function diverged(step: number, names: string[]) {
   return new InputError(
     `The loss or its gradient is not finite at step ${step}, on the examples ${[...new Set(names)].join(', ')}. ` +
       'That step was not taken, and the last checkpoint is unchanged. Check those examples, or lower the learning rate.',
@@ -85,39 +100,73 @@ function diverged(step: number, examples: readonly unknown[], indexes: number[])
 }
 
 /** Tunes the trainable parameters of a model in place. */
-export async function train<Known, Example extends Known, Feeds>(
+export function train<Known, Example extends Known, Feeds>(
   model: Trainable<Known, Feeds>,
   examples: readonly Example[],
   options: TrainOptions<Example> = {},
+): Promise<TrainResult> {
+  const run = () => loop(model, examples, options);
+  return options.checkpoints ? exclusively(options.checkpoints.folder, 'training', run) : run();
+}
+
+async function loop<Known, Example extends Known, Feeds>(
+  model: Trainable<Known, Feeds>,
+  examples: readonly Example[],
+  options: TrainOptions<Example>,
 ): Promise<TrainResult> {
   const { epochs = 3, maxSteps, batchSize = 8, accumulate = 1, seed = 0, optimizer = adamW(), dev, patience } = options;
   const parameters = trainableIn(model.parameters);
   const counts = { epochs, maxSteps, batchSize, accumulate, patience, 'the number of examples': examples.length };
   checkCounts({ ...counts, 'the number of trainable parameters': Object.keys(parameters).length });
   if (dev && !model.evaluate) throw new InputError('This model cannot score `dev` by itself. Give `evaluate` instead.');
+  checkCounts({ 'the number of dev examples': dev?.length });
   const evaluate = options.evaluate ?? (dev && (() => model.evaluate!(dev)));
 
-  const groups = groupsOf(examples, options.groupBy);
-  const batchesOf = (epoch: number) => shuffledBatches(groups, batchSize, createRandom(seed, 'order', epoch));
+  const { groupBy, classOf } = options;
+  if (groupBy && classOf) throw new InputError('Batches can follow `groupBy` or `classOf`. Give only one.');
+  const groups = groupsOf(examples, groupBy ?? classOf);
+  const batchesOf = (epoch: number) => {
+    const random = createRandom(seed, 'order', epoch);
+    return shuffledBatches(classOf ? pairsWithin(groups, random) : groups, batchSize, random);
+  };
   /** The step at which each epoch ends. */
   const ends = [0];
   while (ends.length <= epochs && ends.at(-1) !== maxSteps)
     ends.push(Math.min(ends.at(-1)! + Math.ceil(batchesOf(ends.length).length / accumulate), maxSteps ?? Infinity));
   const steps = ends.at(-1)!;
 
+  /** The batches of each step of an epoch, from the step after `done`. */
+  function* stepsOf(epoch: number, done: number) {
+    const batches = batchesOf(epoch);
+    for (let step = done + 1; step <= ends[epoch]; step++) {
+      const first = (step - 1 - ends[epoch - 1]) * accumulate;
+      const random = createRandom(seed, 'prepare', step);
+      yield batches.slice(first, first + accumulate).map((indexes) => {
+        const batch = indexes.map((index) => examples[index]);
+        const names = indexes.map((index) => nameOf(examples[index], index));
+        return { examples: options.prepare?.(batch, random) ?? batch, names };
+      });
+    }
+  }
+
+  const { folder, everySeconds = 300, resume, overwrite, identity, defaults } = options.checkpoints ?? {};
+  const found = folder !== undefined && hasCheckpoint(folder);
+  if (found && !resume && !overwrite)
+    throw new InputError(`${folder} holds the checkpoint of an earlier run. Resume it, or choose another folder.`);
+  const tokens = (options.rehearse ?? folder !== undefined) ? await rehearse(model, stepsOf(1, 0), options.signal) : 0;
+  checkMemory(model, { tokens, keepsBest: Boolean(evaluate) });
+  if (found && !resume) await removeCheckpoint(folder);
+
   const pass = backward(model, accumulate > 1);
   const stepper = optimizer.start(parameters, model.device);
-  const { folder, everySeconds = 300, resume, identity } = options.checkpoints ?? {};
-  const run = { ...identity, ...counts, seed, optimizer: optimizer.settings };
+  const run = { ...identity, ...counts, seed, classOf: classOf && true, optimizer: stepper.settings };
   const checkpoints =
     folder === undefined ? undefined : new Checkpoints(folder, { ...parameters, ...stepper.state }, run);
   try {
-    if (checkpoints?.exists && !resume)
-      throw new InputError(`${folder} holds the checkpoint of an earlier run. Resume it, or choose another folder.`);
-    const now: Snapshot = checkpoints?.exists
-      ? await checkpoints.restore()
-      : { progress: { step: 0, history: [], sums: {} } };
+    const now: Snapshot =
+      found && resume ? await checkpoints!.restore(defaults) : { progress: { step: 0, history: [], sums: {} } };
     const { progress } = now;
+    const log = options.log === undefined ? undefined : await openLog(options.log, progress);
     let savedAt = performance.now();
     const pause = async () => {
       if (options.signal?.aborted || performance.now() - savedAt >= 1000 * everySeconds) {
@@ -126,26 +175,40 @@ export async function train<Known, Example extends Known, Feeds>(
       }
       options.signal?.throwIfAborted();
     };
+    const score = async () => {
+      try {
+        const value = await evaluate?.();
+        if (value === undefined || Number.isFinite(value)) return value;
+        throw new InputError(
+          `The score after step ${progress.step} is ${value}. Have \`evaluate\` give a finite number.`,
+        );
+      } catch (error) {
+        // The weights are sound, and the epoch may have taken hours.
+        await checkpoints?.save(now);
+        throw error;
+      }
+    };
 
     for (let epoch = progress.history.length + 1; epoch < ends.length; epoch++) {
       if (progress.best && epoch - 1 - progress.best.epoch >= (patience ?? Infinity)) break;
-      const batches = batchesOf(epoch);
-      while (progress.step < ends[epoch]) {
+      for (const batches of stepsOf(epoch, progress.step)) {
         const step = progress.step + 1;
-        const first = (progress.step - ends[epoch - 1]) * accumulate;
-        const chosen = batches.slice(first, first + accumulate);
-        const random = createRandom(seed, 'prepare', step);
-        const prepared = chosen.map((indexes) => {
-          const batch = indexes.map((index) => examples[index]);
-          return options.prepare?.(batch, random) ?? batch;
-        });
-        const result = await pass.run(prepared, [seed, step]);
-        if (!Number.isFinite(result.loss + result.norm)) throw diverged(step, examples, chosen.flat());
+        const result = await pass.run(
+          batches.map(({ examples }) => examples),
+          [seed, step],
+        );
+        if (!Number.isFinite(result.loss + result.norm))
+          throw diverged(
+            step,
+            batches.flatMap(({ names }) => names),
+          );
         await stepper.step(pass.gradients, { step, steps, norm: result.norm });
         progress.step = step;
         for (const [name, value] of Object.entries(result.losses))
           progress.sums[name] = (progress.sums[name] ?? 0) + value;
-        await options.onStep?.({ step, steps, epoch, epochs: ends.length - 1, ...result });
+        const record: StepRecord = { step, steps, epoch, epochs: ends.length - 1, ...result };
+        await log?.('step', record);
+        await options.onStep?.(record);
         await pause();
       }
 
@@ -156,7 +219,7 @@ export async function train<Known, Example extends Known, Feeds>(
         epoch,
         step: progress.step,
         losses: Object.fromEntries(means),
-        score: await evaluate?.(),
+        score: await score(),
       };
       progress.history.push(record);
       progress.sums = {};
@@ -165,6 +228,7 @@ export async function train<Known, Example extends Known, Feeds>(
         progress.best = record;
         now.best = copyOf(parameters);
       }
+      await log?.('epoch', record);
       await options.onEpoch?.(record);
       await pause();
     }

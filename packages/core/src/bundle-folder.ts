@@ -1,0 +1,69 @@
+/**
+ * The files of a bundle. A new model is written whole to `.saving`, which one rename turns into `.saved`. Until then
+ * the folder holds the old model. From then on it holds the new one, whose files whoever comes next moves into place.
+ */
+import { InputError } from '@ie-prompt/data/errors';
+import { exclusively } from '@ie-prompt/trainer';
+import { existsSync, lstatSync } from 'node:fs';
+import { mkdir, realpath, rename, rm } from 'node:fs/promises';
+import { join, sep } from 'node:path';
+
+export const HEAD = 'bundle.json';
+export const OWN_WEIGHTS = 'prompt.safetensors';
+/** Named as transformers names them, so that the tuned backbone loads there too. */
+export const BACKBONE_FILES = ['config.json', 'tokenizer.json', 'model.safetensors'];
+/** The head moves last, so `.saved` has one for as long as anything is left to move. */
+const FILES = [OWN_WEIGHTS, ...BACKBONE_FILES, HEAD];
+
+const [SAVING, SAVED] = ['.saving', '.saved'];
+
+const isUnsettled = (folder: string) =>
+  existsSync(join(folder, SAVED, HEAD)) && lstatSync(join(folder, SAVED), { throwIfNoEntry: false })?.isDirectory();
+
+export const isBundle = (folder: string) => isUnsettled(folder) || existsSync(join(folder, HEAD));
+
+/** Refuses a folder in which saving would replace a model, or a file of the user's. */
+export function checkVacant(folder: string): void {
+  const taken = isBundle(folder) ? 'a model' : FILES.find((name) => existsSync(join(folder, name)));
+  if (taken) throw new InputError(`${folder} already holds ${taken}. Choose another folder, or ask to overwrite it.`);
+}
+
+function ignoreMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== 'ENOENT') throw error;
+}
+
+/** Finishes a save that has passed the point of no return. Several processes may do so at once. */
+export async function settle(folder: string): Promise<void> {
+  if (!isUnsettled(folder)) return;
+  for (const name of FILES) await rename(join(folder, SAVED, name), join(folder, name)).catch(ignoreMissing);
+}
+
+/** Makes what `write` puts into an empty folder the model of `folder`. */
+export function replaceFiles(folder: string, overwrite: boolean, write: (staging: string) => Promise<void>) {
+  const [saving, saved] = [join(folder, SAVING), join(folder, SAVED)];
+  const clear = (path: string) => rm(path, { recursive: true, force: true });
+  return exclusively(folder, 'saving', async () => {
+    if (!overwrite) checkVacant(folder);
+    await settle(folder);
+    await Promise.all([saving, saved].map(clear));
+    await mkdir(saving);
+    try {
+      await write(saving);
+      const outdated = FILES.filter((name) => !existsSync(join(saving, name)));
+      await rename(saving, saved);
+      await settle(folder);
+      for (const name of outdated) await rm(join(folder, name), { force: true });
+      await clear(saved);
+    } finally {
+      await clear(saving);
+    }
+  });
+}
+
+/** The path of a bundle's file. It may be a link, but only to another place in the bundle. */
+export async function pathInside(folder: string, name: string): Promise<string> {
+  const path = join(folder, name);
+  const target = await realpath(path).catch(() => undefined);
+  if (target === undefined || target.startsWith(join(await realpath(folder), sep))) return path;
+  throw new InputError(`${path} is a link that leads out of the bundle. Put the file itself in its place.`);
+}
