@@ -1,5 +1,13 @@
 /** A dialogue as the pieces of a template's field: speakers as tokens (equation 1), and triggers masked (section 3.3). */
-import { type Pair, type Piece, type Random, speakersOf, type Turn } from '@ie-prompt/core';
+import {
+  type Pair,
+  type Piece,
+  type Random,
+  type RelationExample,
+  speakersOf,
+  type Turn,
+  turnsOf,
+} from '@ie-prompt/core';
 
 type Range = [start: number, end: number];
 
@@ -28,6 +36,33 @@ export function pairCast(turns: Turn[], { head, tail }: Pair): Cast {
 /** A cast that is the same for every pair: speakers in the order in which they first speak. */
 export const sharedCast = (turns: Turn[]): Cast =>
   new Map([...new Set(turns.flatMap(speakersOf))].slice(0, NAMES.length).map((name, i) => [name, tokenName(i)]));
+
+const NUMBERED = /^Speaker \d+$/;
+
+/** Whether speakers are mostly called "Speaker 1", "Speaker 2" and so on, as in DialogRE. */
+export function hasNumberedSpeakers(examples: readonly RelationExample[]): boolean {
+  const names = examples.flatMap(turnsOf).flatMap(speakersOf);
+  return 2 * names.filter((name) => NUMBERED.test(name)).length > names.length;
+}
+
+/** Speakers get numbers in the order in which they first speak. As in DialogRE, a name that is spoken stays. */
+export function withNumberedSpeakers(example: RelationExample): RelationExample {
+  const speakers = new Set(turnsOf(example).flatMap(speakersOf));
+  const numbers = new Map<string, string>();
+  let number = 0;
+  for (const name of speakers) {
+    if (NUMBERED.test(name)) continue;
+    while (speakers.has(`Speaker ${++number}`));
+    numbers.set(name, `Speaker ${number}`);
+  }
+  if (numbers.size === 0) return example;
+  const renamed = (name: string) => numbers.get(name.trim()) ?? name;
+  return {
+    id: example.id,
+    turns: turnsOf(example).map((turn) => ({ ...turn, speaker: speakersOf(turn).map(renamed).join(', ') })),
+    pairs: example.pairs.map((pair) => ({ ...pair, head: renamed(pair.head), tail: renamed(pair.tail) })),
+  };
+}
 
 export const argument = (name: string, cast: Cast): Piece[] => [
   cast.has(name.trim()) ? { token: cast.get(name.trim())! } : name,

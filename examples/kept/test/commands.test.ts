@@ -42,7 +42,10 @@ beforeAll(async () => {
 });
 
 test('train shows all three losses, and learns', () => {
-  expect(training).toMatchObject({ code: 0, stdout: `Saved epoch 2 in ${model}, with dev F1 100.0.\n` });
+  expect(training).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining(`Saved epoch 2 in ${model}, with dev F1 100.0. It predicts in `),
+  });
   expect(training.stderr).toMatch(/epoch 2: relation [\d.]+, trigger [\d.]+, contrast [\d.]+; dev F1/);
 });
 
@@ -117,6 +120,80 @@ test('preview shows speakers as tokens, and every occurrence of the trigger mask
   expect(shown).toMatch(
     /^masked: .*Our(<mask>)+\. Speaker 10:(<mask>)+\? Not brotherly\.<\/s>\[S1\] person siblings Tomas<\/s>$/m,
   );
+});
+
+describe('a plain transcript', () => {
+  const transcript = 'Ida Voss: Hello.\r\nBo: Who is Tomas?\r\nIda Voss: My brother.\r\nBo: I see.\r\n';
+
+  test('gets pairs of its speakers and names, which are read as in training and named as in the input', async () => {
+    const [result] = records(await output(kept, ['predict', model], piped(transcript)));
+    const [known] = records(await output(kept, ['predict', model, data]));
+    expect(Object.keys(result)).toEqual(['turns', 'pairs']);
+    expect(result.turns.map(({ speaker }) => speaker)).toEqual(['Ida Voss', 'Bo', 'Ida Voss', 'Bo']);
+    expect(result.pairs).toHaveLength(6);
+    const aboutTomas = result.pairs.filter(({ tail }) => tail === 'Tomas');
+    expectClose(
+      aboutTomas,
+      known.pairs.map((one, i) => ({ ...one, head: ['Ida Voss', 'Bo'][i] })),
+    );
+  });
+
+  test('keeps its names for a model that was trained on names', async () => {
+    const named = {
+      turns: [
+        { speaker: 'Ida', text: 'Hi.' },
+        { speaker: 'Bo', text: 'Hi.' },
+      ],
+      pairs: [pair('Ida', 'Cy', 'per:boss')],
+    };
+    expect(await output(kept, ['preview', file(named), ...backbone])).toContain('[S1]: Hi. Bo: Hi.');
+    expect(await output(kept, ['preview', file(named), '--model', model])).toContain('[S1]: Hi. Speaker 2: Hi.');
+  });
+
+  test('is told from a native example that asks nothing', async () => {
+    const { turns } = dialogues[0];
+    const results = records(await output(kept, ['predict', model, file({ turns, pairs: [] }, { turns })]));
+    expect(results.map(({ pairs }) => pairs.length)).toEqual([0, 6]);
+  });
+
+  test('with too many names keeps the commonest, and says so', async () => {
+    const lines = [...Array(16).keys(), 15].map((i) => `P${i}: Hi.`);
+    const [{ pairs, truncated }] = records(await output(kept, ['predict', model], piped(lines.join('\n'))));
+    expect([pairs.length, pairs.at(-1).head, truncated]).toEqual([210, 'P15', true]);
+  });
+});
+
+test('schema drafts label words, and a note tells of words for no label', async () => {
+  const { stdout, stderr } = await command(kept, ['schema', data, '--set', 'labelWords={"per:home":"lives in"}']);
+  expect(JSON.parse(stdout)).toEqual({
+    labels: ['per:home', 'per:siblings'],
+    labelWords: { 'per:home': 'lives in', 'per:siblings': 'person siblings' },
+  });
+  expect(stderr).toMatch(/^per:home +2$/m);
+  const config = save({ 'schema.json': stdout.replace('"per:siblings":', '"per:sibling":') });
+  expect(await command(kept, ['preview', data, '--config', config, ...backbone])).toMatchObject({
+    stdout: expect.stringContaining('target: lives in'),
+    stderr: expect.stringMatching(/"labelWords" has words for names that are not among the labels: "per:sibling"/),
+  });
+});
+
+describe('an example whose arguments cannot fit', () => {
+  const bad = { text: 'a', pairs: [pair('a', 'long '.repeat(600), 'per:home')] };
+  const mixed = file(...dialogues, bad);
+
+  test.each([
+    [mixed, data, /^Example number 3: The prompt needs \d+ tokens/],
+    [data, mixed, /^Example number 3 of the dev data: The prompt needs \d+ tokens/],
+  ])('is named before the first step', async (train, dev, message) => {
+    const words = ['--dev', dev, '--out', join(dirname(data), 'never'), '--set', 'batchSize=1', ...backbone];
+    expectMistake(await command(kept, ['train', train, ...words]), message);
+  });
+
+  test('is named in a prediction, after the results before it', async () => {
+    const result = await command(kept, ['predict', model, mixed]);
+    expectMistake(result, /^Example number 3: .*Shorten "head" or "tail"/);
+    expect(records(result.stdout)).toHaveLength(2);
+  });
 });
 
 test.each([

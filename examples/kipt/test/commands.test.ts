@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { fileURLToPath } from 'node:url';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { fixture } from '../../../packages/backbones/test/scratch.js';
 import { command, expectMistake, output, piped, records } from '../../../packages/cli/test/terminal.js';
 import { expectClose } from '../../../packages/core/test/tiny.js';
@@ -29,11 +30,14 @@ beforeAll(async () => {
   training = await command(kipt, ['train', file(...Array(50).fill(examples).flat()), ...words, ...settings]);
 });
 
-test('train shows its progress, and leaves a bundle and nothing else', () => {
-  expect(training).toMatchObject({ code: 0, stdout: `Saved epoch 2 in ${model}, with dev F1 100.0.\n` });
+test('train shows its progress, and leaves a bundle with its log', () => {
+  expect(training).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining(`Saved epoch 2 in ${model}, with dev F1 100.0. It predicts in `),
+  });
   expect(training.stderr).toMatch(/epoch 1: sequence \d\.\d+; dev F1/);
   expect(String(readdirSync(model))).toBe(
-    'bundle.json,config.json,model.safetensors,prompt.safetensors,tokenizer.json',
+    'bundle.json,config.json,metrics.jsonl,model.safetensors,prompt.safetensors,tokenizer.json',
   );
 });
 
@@ -71,6 +75,21 @@ describe('predict', () => {
     const [result, ...more] = records(await output(kipt, ['predict', model, save({ 'article.txt': text })]));
     expect(result).toMatchObject({ text, events: [{ type: 'Fail', text: 'burst', start: text.indexOf('burst') }] });
     expect([result.truncated, more]).toEqual([undefined, []]);
+  });
+
+  test.each([
+    ['JSON that is piped', [], false, (text) => JSON.stringify({ text })],
+    ['lines that are piped', ['--from', 'lines'], false, String],
+    ['lines that are typed', [], true, String],
+  ])('answers %s without waiting for more', async (_, flags, isTTY, write) => {
+    const streams = { stdin: Object.assign(new PassThrough(), { isTTY }), printed: { stdout: '', stderr: '' } };
+    const running = output(kipt, ['predict', model, ...flags], streams);
+    for (const [i, { text, events }] of examples.slice(0, 2).entries()) {
+      streams.stdin.write(`${write(text)}\n`);
+      await vi.waitFor(() => expect(records(streams.printed.stdout)[i]).toMatchObject({ text, events }), 30_000);
+    }
+    streams.stdin.end();
+    expect(records(await running)).toHaveLength(2);
   });
 
   test('answers the lines before a bad one', async () => {
@@ -117,6 +136,33 @@ describe('preview', () => {
   });
 });
 
+describe('schema', () => {
+  const often = file(...Array(3).fill(examples[0]), ...examples.slice(1));
+
+  test('drafts the labels and concept words, and shows the recall and noise of K(x)', async () => {
+    const { stdout, stderr } = await command(kipt, ['schema', often]);
+    expect(JSON.parse(stdout)).toEqual({
+      labels: ['Fail', 'Move'],
+      concepts: { Fail: ['fail', 'burst'], Move: ['move'] },
+    });
+    expect(stderr).toMatch(/^ +Count +Recall +Noise\nFail +3 +100\.0 +0\.0\nMove +1 /);
+  });
+
+  test('keeps an edited schema, measures it on dev, and the model uses it', async () => {
+    const edited = {
+      epochs: 2,
+      labels: ['Fail', 'Move', 'Rest'],
+      concepts: { Fail: [], Move: ['move'], Rest: ['nap', 'dam'] },
+    };
+    const config = ['--config', save({ 'schema.json': `\ufeff${JSON.stringify(edited)}` })];
+    const dev = file({ text: 'A nap by the dam.', events: [{ type: 'Rest', text: 'nap' }] });
+    const { stdout, stderr } = await command(kipt, ['schema', often, ...config, '--dev', dev]);
+    expect(JSON.parse(stdout)).toEqual(edited);
+    expect(stderr).toMatch(/^Rest +0 +100\.0 +50\.0$/m);
+    expect(await output(kipt, ['preview', dev, ...config, ...settings])).toMatch(/^K\(x\): +nap Rest/m);
+  });
+});
+
 describe('a mistake exits with 2 and one message', () => {
   const out = join(dirname(data), 'never');
   const train = (...words) => ['train', data, '--out', out, ...settings, ...words];
@@ -128,6 +174,16 @@ describe('a mistake exits with 2 and one message', () => {
     ['a bad line in dev', train('--dev', shifted), /data\.jsonl:2: .*"fled"/],
     ['another spelling in dev', train('--dev', respelt), /"Fail" and "fail" are two spellings/],
     ['another spelling in a test set', ['evaluate', model, respelt], /"Fail" and "fail" are two spellings/],
+    [
+      'a type outside the schema',
+      train('--set', 'labels=["Fail"]'),
+      /^Example b of the training data has the type "Move"/,
+    ],
+    [
+      'a template that cannot fit',
+      train('--dev', data, '--set', 'maxLength=4'),
+      /^Example a .*may not be cut, and 4 fit/,
+    ],
     ['an unknown setting', train('--set', 'epoch=2'), /no setting "epoch"\. There are: .*epochs/],
     ['a wrong setting', train('--set', 'rate=fast'), /The setting "rate" is wrong/],
     ['a config that is no JSON', train('--config', save({ 'a.json': '{' })), /a\.json is not JSON/],
@@ -141,7 +197,7 @@ describe('a mistake exits with 2 and one message', () => {
   ])('%s', async (_, words, message) => {
     const result = await command(kipt, words);
     expectMistake(result, message);
-    expect([result.stdout, existsSync(join(out, 'bundle.json'))]).toEqual(['', false]);
+    expect([result.stdout, existsSync(out)]).toEqual(['', false]);
   });
 });
 

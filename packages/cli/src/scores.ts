@@ -16,6 +16,18 @@ const overall = (scores: unknown, suffix = '') =>
     TITLES.has(name) ? [row(TITLES.get(name) + suffix, score as Score)] : [],
   );
 
+/** Titles to the left, and figures to the right. */
+export function table(rows: string[][]): string {
+  const width = rows.reduce((most, [title]) => Math.max(most, title.length), 0);
+  const lines = rows.map(
+    ([title, ...cells]) => title.padEnd(width) + cells.map((cell) => ` ${cell.padStart(10)}`).join(''),
+  );
+  return lines
+    .map((line) => line.trimEnd())
+    .join('\n')
+    .trimEnd();
+}
+
 /** Prints scores as JSON, or as a table in per cent. */
 export function printScores(
   scores: unknown,
@@ -30,9 +42,5 @@ export function printScores(
     [''],
     ...Object.entries((scores as Scores).byType ?? {}).map(([type, score]) => row(visible(type), score)),
   ];
-  const width = Math.max(...rows.map(([title]) => title.length));
-  const lines = rows.map(([title, ...cells]) =>
-    (title.padEnd(width) + cells.map((cell) => cell.padStart(11)).join('')).trimEnd(),
-  );
-  return print(lines.join('\n').trimEnd());
+  return print(table(rows));
 }

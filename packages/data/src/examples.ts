@@ -42,6 +42,8 @@ export type RelationExample = {
   id?: string;
   document?: string;
   pairs: Pair[];
+  /** In the input of a prediction: it came without pairs, so they are to be proposed. */
+  raw?: boolean;
   truncated?: boolean;
 } & ({ turns: Turn[]; text?: undefined } | { text: string; turns?: undefined });
 

@@ -21,14 +21,16 @@ export const nameOf = (path: string) => (path === '-' ? 'stdin' : path);
 /** Looks no further into JSON than its first record, so that a pipe is answered line by line. */
 async function openingOf(source: Source): Promise<Opening | undefined> {
   const { name } = source;
+  const typed = name === nameOf('-') && process.stdin.isTTY === true;
   const isJson = (start: string) => /\.(jsonl?|ndjson)$/i.test(name) || /^(\{|\[\s*[[{\]])/.test(start);
   let start = '';
   for await (const chunk of source.peek()) {
     start = (start + chunk).trimStart();
-    if (start.length >= openingSize || isJson(start)) break;
+    if (start.length >= openingSize || isJson(start) || (typed && start !== '')) break;
   }
-  if (!isJson(start)) return start === '' ? undefined : { name, lines: start.split(lineBreak) };
-  for await (const record of jsonRecords(name, source.peek())) return { name, record: parseJson(record), lines: [] };
+  if (!isJson(start)) return start === '' ? undefined : { name, typed, lines: start.split(lineBreak) };
+  for await (const record of jsonRecords(name, source.peek()))
+    return { name, typed, record: parseJson(record), lines: [] };
   return undefined;
 }
 

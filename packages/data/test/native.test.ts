@@ -81,7 +81,7 @@ describe('files', () => {
       await read({ 'a.jsonl': jsonl({ text: 'A B', pairs }, { text: 'C' }) }, { labelled: false, kind: 'relations' }),
     ).toEqual([
       { text: 'A B', pairs: [{ head: 'A', tail: 'B', relations: [] }] },
-      { text: 'C', pairs: [] },
+      { text: 'C', pairs: [], raw: true },
     ]);
   });
 

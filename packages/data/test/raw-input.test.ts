@@ -30,14 +30,33 @@ Fine.
           { speaker: '李明', text: '你好' },
         ],
         pairs: [],
+        raw: true,
       },
     ]);
   });
 
   it('stays a text where nobody speaks', async () => {
     const text = 'Ana met Bo at 10:30.';
-    expect(await read({ 'a.txt': text }, { labelled: false, kind: 'relations' })).toEqual([{ text, pairs: [] }]);
+    expect(await read({ 'a.txt': text }, { labelled: false, kind: 'relations' })).toEqual([
+      { text, pairs: [], raw: true },
+    ]);
   });
+
+  it('is an example on each line, blank ones too, when that is asked for', async () => {
+    const examples = await read({ 'a.txt': '\ufeffIt fell.\r\n\r\n{"a"' }, { labelled: false, from: 'lines' });
+    expect(examples).toEqual(['It fell.', '', '{"a"'].map((text) => ({ text, events: [] })));
+  });
+});
+
+it.each([
+  ['a.jsonl', '{"text": "Ana met Bo."}', true],
+  ['a.jsonl', '{"text": "Ana met Bo.", "pairs": [], "raw": true}', true],
+  ['a.jsonl', '{"text": "Ana met Bo.", "pairs": []}', undefined],
+  ['a.jsonl', '{"text": "Ana met Bo.", "pairs": [{"head": "Ana", "tail": "Bo"}], "raw": true}', undefined],
+  ['a.csv', 'id,dialogue\n1,Ana: Hi.', true],
+])('only input that states no pairs is raw: %s with %j', async (name, content, raw) => {
+  const [example] = await read({ [name]: content }, { labelled: false, kind: 'relations' });
+  expect(example.raw).toBe(raw);
 });
 
 describe('sentences', () => {

@@ -9,14 +9,22 @@ interface CoreModel {
   features: { lexeme: { hash: Record<string, number> } };
 }
 
-/** Call this once: wink-nlp throws at its 21st instance in a process. */
-export function loadTagger(): Tagger {
+function loadWink() {
   const require = createRequire(import.meta.url);
   const model = require('wink-eng-lite-web-model') as Omit<Model, 'core'> & { core(): CoreModel };
   const core = model.core();
   const nlp = (require('wink-nlp') as typeof winkNLP)({ ...model, core: () => core }, ['pos']);
-  const lexicon = core.features.lexeme.hash;
+  return { nlp, lexicon: core.features.lexeme.hash };
+}
 
+/** There is one, because wink-nlp throws at its 21st instance in a process. */
+let wink: ReturnType<typeof loadWink> | undefined;
+
+/** Whether the tagger's lexicon has this word in lower case. It has few names. */
+export const isEnglishWord = (word: string) => word in (wink ??= loadWink()).lexicon;
+
+export function loadTagger(): Tagger {
+  const { nlp, lexicon } = (wink ??= loadWink());
   return (words) => {
     // wink-nlp keeps each new word for ever, so it is shown a plain noun in place of any that it does not know.
     const tokens = nlp.readDoc(words.map((word) => ` ${word in lexicon ? word : 'thing'}`).join('')).tokens();

@@ -2,7 +2,7 @@
 import type { Task } from '@ie-prompt/core';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { run } from '../run.js';
-import type { EvaluateFlags, PredictFlags, PreviewFlags, TrainFlags } from './flags.js';
+import type { EvaluateFlags, PredictFlags, PreviewFlags, SchemaFlags, TrainFlags } from './flags.js';
 
 /** A task whose code loads only when a command needs it. */
 export interface LazyTask extends Pick<Task, 'name' | 'description' | 'kind'> {
@@ -21,7 +21,7 @@ const reading = (command: Command) =>
 
 const running = (command: Command) =>
   reading(command)
-    .option('--device <name>', 'cpu (the default) or tensorflow')
+    .option('--device <name>', 'cpu (the default), cuda, webgpu or tensorflow')
     .option('--threads <n>', 'by default, all cores', integer(1));
 
 const predicting = (command: Command) =>
@@ -44,7 +44,7 @@ export function taskProgram(given: Task | LazyTask): Command {
     .argument('<train>', 'labelled data in any supported format')
     .requiredOption('--out <dir>', 'where the model and its checkpoints go')
     .option('--dev <file>', 'data that chooses the best epoch (default: a tenth of the documents)')
-    .option('--tune <what>', 'full (the default) or prompt')
+    .option('--tune <what>', 'full (the default), lora or prompt; each has its own default rates')
     .option('--epochs <n>', 'passes over the data', integer(1))
     .option('--max-steps <n>', 'stop after this many steps', integer(1))
     .option('--shots <k>', 'train on k examples of each type', integer(1))
@@ -81,8 +81,16 @@ export function taskProgram(given: Task | LazyTask): Command {
       (await import('./preview.js')).preview(await task(), file, flags),
     );
 
+  configured(reading(program.command('schema')))
+    .description('draft the labels and their words, as a file for --config')
+    .argument('<train>', 'labelled data in any supported format')
+    .option('--dev <file>', 'measure the words on this data (default: the training data, each example left out)')
+    .action(async (file: string, flags: SchemaFlags) =>
+      (await import('./schema.js')).schema(await task(), file, flags),
+    );
+
   return program;
 }
 
-/** Makes the running script a command with `train`, `predict`, `evaluate` and `preview` for a task. */
+/** Makes the running script a command with `train`, `predict`, `evaluate`, `preview` and `schema` for a task. */
 export const runTask = (task: Task | LazyTask, argv?: string[]) => run(taskProgram(task), argv);

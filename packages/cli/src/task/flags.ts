@@ -22,6 +22,7 @@ export type TrainFlags = RunFlags &
   SettingFlags & { out: string; dev?: string; checkpointEvery?: number; resume?: boolean; overwrite?: boolean };
 export type PredictFlags = RunFlags & { precision?: Precision };
 export type EvaluateFlags = PredictFlags & { json?: boolean; conversational?: boolean; baseline?: string };
+export type SchemaFlags = ReadFlags & SettingFlags & { dev?: string };
 export type PreviewFlags = ReadFlags & SettingFlags & { model?: string; limit?: number };
 
 export const readOptions = ({ from, annotator }: ReadFlags): ReadOptions => ({ from, annotator, onWarning: note });

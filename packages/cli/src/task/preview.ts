@@ -11,7 +11,7 @@ export async function preview(task: Task, file: string, flags: PreviewFlags): Pr
     : Pipeline.load(task, flags.model, options));
   for (const [index, example] of examples.slice(0, flags.limit).entries()) {
     await print(`# ${visible(example.id ?? String(index + 1))}`);
-    for (const lines of await pipeline.system.preview(example, { training })) {
+    for (const lines of await pipeline.preview(example, { training })) {
       for (const [label, text] of Object.entries(lines))
         if (text) await print(`${`${label}:`.padEnd(8)}${visible(text)}`);
       await print('');

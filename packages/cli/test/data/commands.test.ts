@@ -35,7 +35,7 @@ describe('convert', () => {
 
   it('takes a transcript when told to', async () => {
     const { stdout } = await run('convert', save({ 'a.txt': 'Ana: Hi.' }), '--unlabelled', '--kind', 'relations');
-    expect(stdout).toBe(jsonl({ turns: [{ speaker: 'Ana', text: 'Hi.' }], pairs: [] }));
+    expect(stdout).toBe(jsonl({ turns: [{ speaker: 'Ana', text: 'Hi.' }], pairs: [], raw: true }));
   });
 });
 

@@ -1,5 +1,6 @@
 import { type EventExample, type EventMention, readEvents, sentencesOf } from '@ie-prompt/data';
 import { type EventScores, scoreEvents } from '@ie-prompt/metrics';
+import { inChunks } from '../models/batches.js';
 import type { Predictor, Problem } from './task.js';
 
 const moved = (event: EventMention, by: number) => ({ ...event, start: event.start + by, end: event.end + by });
@@ -33,7 +34,8 @@ export async function bySentence(
   predict: Predictor<EventExample>,
 ): Promise<EventExample[]> {
   const parts = examples.map((example) => sentenceExamples({ ...example, events: [] }));
-  const predicted = await predict(parts.flat());
+  const predicted: EventExample[] = [];
+  for (const sentences of inChunks(parts.flat())) predicted.push(...(await predict(sentences)));
   let next = 0;
   return examples.map(({ id, document, text }, i) => {
     const own = predicted.slice(next, (next += parts[i].length));

@@ -1,11 +1,14 @@
 import { type BackboneOptions, loadBackbone } from '@ie-prompt/backbones';
-import { checkSpellings, type Example, labelsOf, sampleShots, splitByDocument } from '@ie-prompt/data';
+import { type Example, sampleShots, splitByDocument } from '@ie-prompt/data';
 import { InputError } from '@ie-prompt/data/errors';
 import { createRandom } from '@ie-prompt/data/random';
-import type { LoopOptions, TrainResult } from '@ie-prompt/trainer';
+import type { Precision } from '@ie-prompt/engine';
+import { blame, type LoopOptions, nameOf, type TrainResult } from '@ie-prompt/trainer';
 import { createHash } from 'node:crypto';
 import { openBundle, type SaveOptions } from '../bundle.js';
+import { withinBudget } from '../models/batches.js';
 import type { PredictOptions } from '../models/prompt-model.js';
+import { labelsFor, noteOnStrayWords, strangers } from './schema.js';
 import { parseSettings, type TrainingSettings } from './settings.js';
 import type { BuildContext, System, Task } from './task.js';
 
@@ -15,27 +18,24 @@ export interface PipelineOptions extends Omit<BackboneOptions, 'revision'> {
 }
 
 export interface PipelineTrainOptions<E, Settings>
-  extends PipelineOptions, Pick<LoopOptions, 'checkpoints' | 'signal' | 'onStep' | 'onEpoch'> {
+  extends PipelineOptions, Pick<LoopOptions, 'checkpoints' | 'log' | 'signal' | 'onStep' | 'onEpoch'> {
   /** Without it, a tenth of the documents is held out. */
   dev?: readonly E[];
   settings?: Partial<Settings>;
 }
 
-const digest = (examples: readonly unknown[]) =>
-  examples
-    .reduce(
-      (hash: ReturnType<typeof createHash>, example) => hash.update(JSON.stringify(example)),
-      createHash('sha256'),
-    )
-    .digest('hex')
-    .slice(0, 16);
-
-/** The types of `examples` that a model with `labels` cannot predict. One that is only spelt otherwise is an error. */
-function strangers(examples: readonly Example[], labels: string[]): string[] {
-  const types = labelsOf(examples);
-  checkSpellings([...labels, ...types]);
-  return types.filter((type) => !labels.includes(type));
+function digest(examples: readonly Example[]): string {
+  const hash = createHash('sha256');
+  for (const example of examples) hash.update(JSON.stringify({ ...example, id: undefined }));
+  return hash.digest('hex').slice(0, 16);
 }
+
+/** With an id on each, so that messages name the user's example even after it is sampled or cut into sentences. */
+const named = <E extends Example>(examples: readonly E[]) =>
+  examples.map((example, index) => ({ ...example, id: nameOf(example, index) }));
+
+/** Dev examples that are scored between two looks at the signal to stop. */
+const DEV_CHUNK = 128;
 
 /** A task's model, from examples to examples. */
 export class Pipeline<
@@ -65,11 +65,9 @@ export class Pipeline<
     options: PipelineOptions & { settings?: Partial<Settings> } = {},
   ) {
     const settings = parseSettings(task.settings, options.settings ?? {});
-    const labels = settings.labels ?? labelsOf(examples);
-    if (labels.length === 0)
-      throw new InputError(`The training data has no ${task.kind}. Check that its labels were exported.`);
-    const [stranger] = strangers(examples, labels);
-    if (stranger) throw new InputError(`The training data has the type "${stranger}". Add it to the setting "labels".`);
+    const labels = labelsFor(task.kind, examples, settings);
+    const stray = task.words && noteOnStrayWords(task.words.setting, settings, labels);
+    if (stray) (options.onNote ?? console.warn)(stray);
     const state = (await task.prepare?.(task.forTraining(examples), { settings, labels })) as State;
     const context = { backbone: await loadBackbone(settings.backbone, options), settings, labels, state };
     return new Pipeline(task, context, await task.build(context), options);
@@ -83,27 +81,46 @@ export class Pipeline<
   ) {
     const settings = parseSettings(task.settings, options.settings ?? {});
     const { seed, shots, maxDev, epochs, maxSteps, patience, batchSize, accumulate } = settings;
-    const all = task.forTraining(examples);
-    const split = options.dev ? { train: all, dev: options.dev } : splitByDocument(all, { fraction: 0.1, seed });
-    const train = shots ? sampleShots(split.train, { shots, seed }) : split.train;
+    const all = named(examples);
+    const labels = labelsFor(task.kind, all, settings);
+    const split = options.dev ? { train: all, dev: named(options.dev) } : splitByDocument(all, { fraction: 0.1, seed });
+    if (split.dev.length === 0) throw new InputError('The dev data is empty. Leave it out to have some held out.');
+    const units = task.forTraining(split.train);
+    const train = shots ? sampleShots(units, { shots, seed }) : units;
     const dev = maxDev ? createRandom(seed, 'dev').shuffled(split.dev).slice(0, maxDev) : split.dev;
-    const labels = settings.labels ?? (all.length > 0 ? labelsOf(all) : []);
     strangers(dev, labels);
 
-    const pipeline = await Pipeline.create(task, train, {
-      ...options,
-      settings: labels.length > 0 ? { ...settings, labels } : settings,
-    });
+    const pipeline = await Pipeline.create(task, train, { ...options, settings: { ...settings, labels } });
     try {
+      const { checkpoints, log, signal, onStep, onEpoch } = options;
       pipeline.#noteStrangers(dev);
-      const { checkpoints, signal, onStep, onEpoch } = options;
-      const identity = { ...settings, 'the training data': digest(train), 'the dev data': digest(dev) };
+      for (const example of dev) {
+        signal?.throwIfAborted();
+        await pipeline.preview(example).catch(blame(`${example.id} of the dev data`));
+      }
+      const identity = {
+        ...settings,
+        "the backbone's commit": pipeline.context.backbone.revision,
+        'the training data': digest(train),
+        'the dev data': digest(dev),
+      };
+      const defaults = task.settings.safeParse({}).data as Record<string, unknown> | undefined;
       pipeline.result = await pipeline.system.train(train, {
-        ...{ seed, epochs, maxSteps, patience, batchSize, accumulate, signal, onStep, onEpoch },
-        checkpoints: checkpoints && { ...checkpoints, identity },
-        evaluate: async () => task.headline(task.score(dev, await pipeline.predict(dev))),
+        ...{ seed, epochs, maxSteps, patience, batchSize, accumulate, log, signal, onStep, onEpoch },
+        rehearse: true,
+        checkpoints: checkpoints && { ...checkpoints, identity, defaults },
+        async evaluate() {
+          const predicted: E[] = [];
+          for (const chunk of withinBudget(dev, DEV_CHUNK, () => 1)) {
+            signal?.throwIfAborted();
+            predicted.push(...(await pipeline.predict(chunk)));
+          }
+          return task.headline(task.score(dev, predicted));
+        },
       });
       await pipeline.system.tune?.(dev);
+      if (!settings.precision)
+        await pipeline.choosePrecision(dev, pipeline.system.tune ? undefined : pipeline.result.best?.score);
       return pipeline;
     } catch (error) {
       await pipeline.dispose();
@@ -119,26 +136,55 @@ export class Pipeline<
     const bundle = await openBundle(folder);
     if (bundle.task?.name !== task.name)
       throw new InputError(`${folder} holds a ${bundle.task?.name ?? bundle.kind} model, not a ${task.name} model.`);
-    const { labels, settings, state } = bundle.task;
-    const context = {
-      backbone: await bundle.loadBackbone(options),
-      settings: parseSettings(task.settings, settings),
-      labels,
-      state: state as State,
-    };
+    const { labels, state } = bundle.task;
+    let settings;
+    try {
+      settings = parseSettings(task.settings, bundle.task.settings);
+    } catch (cause) {
+      const message = `${folder} has settings that this ${task.name} does not take. Upgrade it. ${(cause as Error).message}`;
+      throw new InputError(message, { cause });
+    }
+    const context = { backbone: await bundle.loadBackbone(options), settings, labels, state: state as State };
     const system = await task.build(context);
     await bundle.restore(system.model);
     return new Pipeline(task, context, system, options);
   }
 
-  /** One result for each example, in order. Labels in the input are ignored. */
-  predict(examples: readonly E[], { precision = this.settings.precision }: PredictOptions = {}): Promise<E[]> {
-    return this.system.predict(examples, { precision });
+  /**
+   * One result for each example, in order. Labels in the input are ignored. A message names an example by its id, or
+   * else by its place, counted from `firstIndex` where these examples continue a stream.
+   */
+  async predict(
+    examples: readonly E[],
+    { precision = this.settings.precision, firstIndex = 0 }: PredictOptions & { firstIndex?: number } = {},
+  ): Promise<E[]> {
+    const inputs = examples.map((example) => this.#complete(example));
+    const results = await this.system.predict(inputs, { precision }).catch(async (error: unknown) => {
+      if (error instanceof InputError)
+        for (const [i, input] of inputs.entries())
+          await this.preview(input).catch(() => blame(nameOf(input, firstIndex + i))(error));
+      throw error;
+    });
+    const wasCut = (i: number) => inputs[i] !== examples[i] && inputs[i].truncated;
+    return results.map((result, i) => (wasCut(i) ? { ...result, truncated: true } : result));
+  }
+
+  /** Labelled lines for each prompt of an example. With `training`, as training on that example would see it. */
+  preview(example: E, { training = false } = {}): Promise<Record<string, string>[]> {
+    return this.system.preview(this.#complete(example), { training });
   }
 
   async evaluate(gold: readonly E[], options?: PredictOptions): Promise<Scores> {
     this.#noteStrangers(gold);
     return this.task.score(gold, await this.predict(gold, options));
+  }
+
+  /** Makes int8 the default precision if it costs at most half a point on `dev`. `exact` is the fp32 score, if known. */
+  async choosePrecision(dev: readonly E[], exact?: number): Promise<void> {
+    const scoreIn = async (precision: Precision) =>
+      this.task.headline(this.task.score(dev, await this.predict(dev, { precision })));
+    const cost = (exact ?? (await scoreIn('fp32'))) - (await scoreIn('int8'));
+    this.settings.precision = cost <= 0.005 ? 'int8' : 'fp32';
   }
 
   save(folder: string, { overwrite }: Pick<SaveOptions, 'overwrite'> = {}): Promise<void> {
@@ -148,6 +194,10 @@ export class Pipeline<
 
   dispose(): Promise<void> {
     return this.system.model.dispose();
+  }
+
+  #complete(example: E): E {
+    return this.task.complete?.(example) ?? example;
   }
 
   #noteStrangers(gold: readonly E[]): void {

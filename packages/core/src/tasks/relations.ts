@@ -7,6 +7,7 @@ import {
   scoreRelations,
 } from '@ie-prompt/metrics';
 import { inChunks } from '../models/batches.js';
+import { proposePairs } from './pairs.js';
 import type { Predictor, Problem } from './task.js';
 
 function commonestRelation(train: readonly RelationExample[], examples: readonly RelationExample[]): RelationExample[] {
@@ -54,6 +55,7 @@ export const relationExtraction: Problem<RelationExample, RelationScores> = {
   kind: 'relations',
   read: readRelations,
   forTraining: (examples) => examples.filter(({ pairs }) => pairs.length > 0),
+  complete: (example) => (example.raw ? proposePairs(example) : example),
   score: scoreRelations,
   headline: ({ relation }) => relation.f1,
   baseline: { name: 'commonest relation', predict: commonestRelation },

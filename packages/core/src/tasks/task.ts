@@ -13,6 +13,8 @@ export interface Problem<E extends Example, Scores = unknown> {
   read(path: string, options?: ReadOptions): AsyncGenerator<E>;
   /** The examples as training takes them. */
   forTraining(examples: readonly E[]): E[];
+  /** Adds what a model needs to be asked about raw input, such as the pairs of a transcript. */
+  complete?(example: E): E;
   score(gold: readonly E[], predicted: readonly E[]): Scores;
   /** The one figure by which the best epoch is chosen. */
   headline(scores: Scores): number;
@@ -40,6 +42,17 @@ export interface BuildContext<Settings, State> {
   state: State;
 }
 
+/** The words that a task keeps for each label, such as label words or concept words. */
+export interface LabelSchema<E, Settings> {
+  /** The name of the setting that holds them. */
+  setting: string;
+  /** A value for that setting, and any fractions that tell how well it serves a label, on `dev` where that is given. */
+  draft(
+    train: readonly E[],
+    context: { settings: Settings; labels: string[]; dev?: readonly E[] },
+  ): Promise<{ words: Record<string, unknown>; figuresOf?: (label: string) => Record<string, number> }>;
+}
+
 /** All that the commands need to know of a model. */
 export interface Task<
   E extends Example = Example,
@@ -51,6 +64,7 @@ export interface Task<
   description: string;
   /** From `trainingSettings`, extended by the task's own. */
   settings: z.ZodType<Settings>;
+  words?: LabelSchema<E, Settings>;
   /** What the task learns from the training data before there is a model. It is stored as JSON in the bundle. */
   prepare?(train: readonly E[], context: { settings: Settings; labels: string[] }): Promise<State>;
   build(context: BuildContext<Settings, State>): Promise<System<E>>;

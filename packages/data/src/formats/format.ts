@@ -28,6 +28,8 @@ export interface Opening {
   name: string;
   record?: unknown;
   lines: string[];
+  /** It is being typed at a terminal, so this is only its first line. */
+  typed: boolean;
 }
 
 /** A format in which one file holds both text and labels. */

@@ -12,7 +12,7 @@ import { maven } from './maven.js';
 import { native } from './native.js';
 import { oneie } from './oneie.js';
 import { phee } from './phee.js';
-import { plain } from './plain.js';
+import { plain, plainLines } from './plain.js';
 import { table } from './table.js';
 import { tacred } from './tacred.js';
 
@@ -36,6 +36,7 @@ export const formats = {
   conll,
   csv: table,
   tsv: table,
+  lines: plainLines,
   text: plain,
 } satisfies Record<string, FileFormat | CorpusFormat>;
 

@@ -30,6 +30,7 @@ const relationRecord = labelledOrNot((labels) =>
     text: optional(z.string()),
     turns: optional(z.array(z.object({ speaker: z.string().trim(), text: z.string() }))),
     pairs: labels(z.object({ head: words, tail: words, relations: labels(relation) })),
+    raw: optional(z.boolean()),
     truncated,
   }),
 );
@@ -42,7 +43,9 @@ function parseEvents(value: unknown, place: NativePlace): EventExample {
 }
 
 function parseRelations(value: unknown, place: NativePlace): RelationExample {
-  const record = validate(relationRecord(place), value, place.where);
+  const stated = validate(relationRecord(place), value, place.where);
+  const asksNothing = (value as { pairs?: unknown }).pairs == null || (stated.raw && stated.pairs.length === 0);
+  const record = { ...stated, raw: (!place.labelled && asksNothing) || undefined };
   const { text, turns } = record;
   if (turns && text === undefined) return defined({ ...record, text, turns });
   if (!turns && text !== undefined) return defined({ ...record, text, turns });

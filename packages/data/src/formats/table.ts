@@ -76,7 +76,10 @@ export const table: FileFormat = {
       for (const { cells, where } of rows) {
         const { id, document, [textColumn]: text = '' } = cells;
         const row = { cells: { id, document, [textColumn]: text }, where };
-        yield { where, parse: () => [exampleOf([row], textColumn, forRelations)] };
+        yield {
+          where,
+          parse: () => [defined({ ...exampleOf([row], textColumn, forRelations), raw: forRelations || undefined })],
+        };
       }
       return;
     }

@@ -1,0 +1,20 @@
+import { collect, draftSchema, type Task } from '@ie-prompt/core';
+import { note, print, visible } from '../print.js';
+import { percent, table } from '../scores.js';
+import { readOptions, type SchemaFlags, settingsOf } from './flags.js';
+
+export async function schema(task: Task, file: string, flags: SchemaFlags): Promise<void> {
+  const read = (path: string) => collect(task.read(path, readOptions(flags)));
+  const { settings, byLabel } = await draftSchema(task, await read(file), {
+    settings: await settingsOf(flags),
+    dev: flags.dev === undefined ? undefined : await read(flags.dev),
+  });
+  await print(JSON.stringify(settings, null, 2));
+  const rows = Object.entries(byLabel);
+  const cells = rows.map(([label, { count, figures }]) => [
+    visible(label),
+    String(count),
+    ...Object.values(figures).map(percent),
+  ]);
+  note(table([['', 'Count', ...Object.keys(rows[0][1].figures)], ...cells]));
+}

@@ -1,0 +1,65 @@
+/** A schema is the setting `labels`, and the setting in which a task keeps words for each of them. */
+import { checkSpellings, type Example, labelsOf, typesOf } from '@ie-prompt/data';
+import { InputError, quote } from '@ie-prompt/data/errors';
+import { nameOf } from '@ie-prompt/trainer';
+import { parseSettings, type TrainingSettings } from './settings.js';
+import type { Task } from './task.js';
+
+/** The types of `examples` that a model with `labels` cannot predict. One that is only spelt otherwise is an error. */
+export function strangers(examples: readonly Example[], labels: string[]): string[] {
+  const types = labelsOf(examples);
+  checkSpellings([...labels, ...types]);
+  return types.filter((type) => !labels.includes(type));
+}
+
+/** The labels of a model that is trained on `examples`. */
+export function labelsFor(kind: string, examples: readonly Example[], settings: TrainingSettings): string[] {
+  const labels = [...new Set(settings.labels ?? labelsOf(examples))];
+  if (labels.length === 0)
+    throw new InputError(`The training data has no ${kind}. Check that its labels were exported.`);
+  const [stranger] = strangers(examples, labels);
+  if (stranger === undefined) return labels;
+  const index = examples.findIndex((example) => typesOf(example).includes(stranger));
+  throw new InputError(
+    `Example ${nameOf(examples[index], index)} of the training data has the type ${quote(stranger)}. ` +
+      'Add it to the setting "labels", or take it out of the data.',
+  );
+}
+
+/** A note on words that are given for something that is no label, and so are likely to go unused. */
+export function noteOnStrayWords(setting: string, settings: object, labels: string[]): string | undefined {
+  const words = (settings as Record<string, object | undefined>)[setting] ?? {};
+  const stray = Object.keys(words).filter((name) => name !== '' && !labels.includes(name));
+  if (stray.length === 0) return undefined;
+  return `The setting "${setting}" has words for names that are not among the labels: ${stray.map(quote).join(', ')}.`;
+}
+
+export interface SchemaDraft {
+  /** The given settings with the schema, ready to be edited and given as `settings` again. */
+  settings: Record<string, unknown>;
+  /** For each label, how often it occurs in training, and the task's own figures, as fractions. */
+  byLabel: Record<string, { count: number; figures: Record<string, number> }>;
+}
+
+/** Drafts a schema from training data. What the settings already say of it is kept. */
+export async function draftSchema<E extends Example, Settings extends TrainingSettings, State, Scores>(
+  task: Task<E, Settings, State, Scores>,
+  examples: readonly E[],
+  { settings: given = {}, dev }: { settings?: Partial<Settings>; dev?: readonly E[] } = {},
+): Promise<SchemaDraft> {
+  const settings = parseSettings(task.settings, given);
+  const labels = labelsFor(task.kind, examples, settings);
+  if (dev) strangers(dev, labels);
+  const draft = await task.words?.draft(task.forTraining(examples), {
+    settings,
+    labels,
+    dev: dev && task.forTraining(dev),
+  });
+  const counts = new Map<string, number>();
+  for (const type of examples.flatMap(typesOf)) counts.set(type, (counts.get(type) ?? 0) + 1);
+  const rowOf = (label: string) => ({ count: counts.get(label) ?? 0, figures: draft?.figuresOf?.(label) ?? {} });
+  return {
+    settings: { ...given, labels, ...(task.words && { [task.words.setting]: draft!.words }) },
+    byLabel: Object.fromEntries(labels.map((label) => [label, rowOf(label)])),
+  };
+}
