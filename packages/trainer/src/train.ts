@@ -65,8 +65,8 @@ export interface LoopOptions {
   onEpoch?: (record: EpochRecord) => void | Promise<void>;
 }
 
-export interface TrainOptions<Example> extends LoopOptions {
-  dev?: readonly Example[];
+export interface TrainOptions<Example, Known = Example> extends LoopOptions {
+  dev?: readonly Known[];
   optimizer?: Optimizer;
   /** Examples with the same key stay in one batch. */
   groupBy?: (example: Example) => unknown;
@@ -103,7 +103,7 @@ function diverged(step: number, names: string[]) {
 export function train<Known, Example extends Known, Feeds>(
   model: Trainable<Known, Feeds>,
   examples: readonly Example[],
-  options: TrainOptions<Example> = {},
+  options: TrainOptions<Example, NoInfer<Known>> = {},
 ): Promise<TrainResult> {
   const run = () => loop(model, examples, options);
   return options.checkpoints ? exclusively(options.checkpoints.folder, 'training', run) : run();
@@ -112,7 +112,7 @@ export function train<Known, Example extends Known, Feeds>(
 async function loop<Known, Example extends Known, Feeds>(
   model: Trainable<Known, Feeds>,
   examples: readonly Example[],
-  options: TrainOptions<Example>,
+  options: TrainOptions<Example, NoInfer<Known>>,
 ): Promise<TrainResult> {
   const { epochs = 3, maxSteps, batchSize = 8, accumulate = 1, seed = 0, optimizer = adamW(), dev, patience } = options;
   const parameters = trainableIn(model.parameters);
