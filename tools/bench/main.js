@@ -62,16 +62,16 @@ async function measureOurs(row, { scratch, threads, models }) {
   return { work, precision, expected: {}, ...(await timeStarts(command, { input: `${gold[0].text}\n` })) };
 }
 
-/** A tuned peer's allocator keeps what is freed, and asks for huge pages. Page faults would otherwise cost it a lot. */
+/** A tuned peer's allocator keeps what is freed, and asks for huge pages, to spare it page faults. */
 const KEEP_MEMORY = 'glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736:glibc.malloc.hugetlb=1';
 
-/** A peer's measurement of each row of a group. With `bf16`, there is none on a CPU without it. */
+/** A peer's measurement of each row of a group. With `bf16`, there is none where the CPU lacks it. */
 async function measurePeer(peer, group, { scratch, threads, python }, { tuned = false, bf16 = false } = {}) {
   console.error(`${group.map(({ name }) => name).join(', ')}: ${peer}${bf16 ? ' in bf16' : ''}`);
   const env = { OMP_NUM_THREADS: threads, RAYON_NUM_THREADS: threads, ...(tuned && { GLIBC_TUNABLES: KEEP_MEMORY }) };
   const command = (verb) => [python, here('peers/run.py'), verb, peer, ...group.map(({ name }) => join(scratch, name))];
   // Conversion is done once in real use, so it counts in neither time nor memory.
-  if (tuned && !group[0].peers.bf16) await run(command('convert'), { env });
+  if (tuned && !group[0].training) await run(command('convert'), { env });
   const measured = group[0].cold
     ? [await timeStarts(command('answer'), { env })]
     : JSON.parse((await run(command(bf16 ? 'time-bf16' : 'time'), { env })).output);
@@ -86,14 +86,12 @@ async function measure(wanted, context) {
     const members = needed.filter((row) => groupOf(row) === key);
     for (const row of members) found.set(row.name, { ours: await measureOurs(row, context) });
     const group = members.filter(({ peersOf }) => !peersOf);
-    const { peers } = group[0];
+    const [{ peers, training }] = group;
     const plain = await measurePeer(peers.plain, group, context);
-    const tuned = [];
-    for (const peer of peers.tuned) tuned.push(await measurePeer(peer, group, context, { tuned: true }));
-    const bf16 = peers.bf16 ? await measurePeer(peers.bf16, group, context, { tuned: true, bf16: true }) : [];
-    group.forEach(({ name }, i) =>
-      Object.assign(found.get(name), { plain: plain[i], tuned: tuned.map((all) => all[i]), bf16: bf16[i] }),
-    );
+    const tuned = await measurePeer(peers.tuned, group, context, { tuned: true });
+    const bf16 = training ? await measurePeer(peers.tuned, group, context, { tuned: true, bf16: true }) : [];
+    for (const [i, { name }] of group.entries())
+      Object.assign(found.get(name), { plain: plain[i], tuned: tuned[i], bf16: bf16[i] });
   }
   return wanted.map((row) => summarise(row, { ...found.get(row.peersOf), ...found.get(row.name) }, context.threads));
 }

@@ -1,5 +1,5 @@
 /** Measures one row of ours, in a process of its own. It prints the figures, and leaves the peers' job in a folder. */
-import { conversationalScore, labelsOf, Pipeline, sentenceExamples } from '@ie-prompt/core';
+import { conversationalScore, Pipeline, sentenceExamples } from '@ie-prompt/core';
 import { kept } from '@ie-prompt/kept';
 import { kipt } from '@ie-prompt/kipt';
 import { writeFile } from 'node:fs/promises';
@@ -70,11 +70,15 @@ async function keptTrain(shared) {
 
 /** Times `run`. The peers' prompts are those of `run`, or for the plain peer those of `longWay` where there is one. */
 async function timeKept(shared, run, longWay) {
-  const pipeline = await createKept(await readData('dialogre', 'train'), { shared });
+  // The cost of prediction does not depend on training, which would choose int8 as the model's default.
+  const pipeline = await createKept(await readData('dialogre', 'train'), { shared, precision: 'int8' });
   const { model } = pipeline.system;
   const calls = record(model, 'predict');
   const repeats = 3;
-  const afresh = (work) => () => (calls.splice(0), work((examples) => pipeline.predict(examples)));
+  const afresh = (work) => () => {
+    calls.length = 0;
+    return work((examples) => pipeline.predict(examples));
+  };
   const asked = async () => ({
     prompts: await keptPrompts(
       model,
@@ -96,7 +100,7 @@ async function keptPredict(shared) {
 }
 
 async function keptF1c() {
-  const sample = typicalConversations(await readData('dialogre', 'dev'), 4);
+  const sample = typicalConversations(await readData('dialogre', 'dev'), 3);
   const prefixes = sample.flatMap(prefixesOf);
   const run = (predict) => conversationalScore(sample, predict);
   const work = `${sample.length} pairs with ${prefixes.length} prefixes`;
@@ -105,10 +109,10 @@ async function keptF1c() {
 
 async function kiptTrain(tune) {
   const all = await readData('geneva', 'train');
-  const settings = { backbone: models.t5, tune, labels: labelsOf(all) };
+  const settings = { backbone: models.t5, tune };
   const pipeline = await Pipeline.create(kipt, all, { threads, settings });
   const [sentences, { batchSize }] = [kipt.forTraining(all), pipeline.settings];
-  const { times, setUp, ...rest } = await timeTraining(pipeline, sentences, 7, kiptBatch);
+  const { times, setUp, ...rest } = await timeTraining(pipeline, sentences, 5, kiptBatch);
   // K(x) is made for all sentences before the first step. Each step bears its share, as if there were one epoch.
   const share = (setUp * batchSize) / sentences.length;
   return { work: `a step on ${batchSize} sentences`, times: times.map((time) => time + share), ...rest };
@@ -133,7 +137,7 @@ async function kiptPredict({ count, alone = false, repeats }) {
   return {
     work: alone ? `one sentence${count > 1 ? `, the mean of ${count}` : ''}` : `${count} sentences`,
     times: times.map((time) => (alone ? time / count : time)),
-    precision: settings.precision,
+    precision: settings.precision ?? 'fp32',
     gold,
     predicted,
     job: {

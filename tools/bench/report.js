@@ -29,7 +29,7 @@ function accuracy(ours, { answers }, kind) {
   };
 }
 
-/** One item of the JSON output. Of several tuned peers, the fastest counts. */
+/** One item of the JSON output. */
 export function summarise({ name, targets, peersOf }, { ours, plain, tuned, bf16 }, threads) {
   const side = (measured, kind) => ({
     peer: measured.peer,
@@ -41,11 +41,10 @@ export function summarise({ name, targets, peersOf }, { ours, plain, tuned, bf16
     ...(kind && !peersOf ? accuracy(ours, measured, kind) : {}),
   });
   const f1 = ours.gold && scoreEvents(ours.gold, ours.predicted).classification.f1;
-  const [fastest, ...slower] = tuned.map((one) => side(one, 'tuned')).sort((a, b) => a.seconds - b.seconds);
   const sides = {
     ours: { ...side(ours), precision: ours.precision, f1 },
     plain: side(plain, 'plain'),
-    tuned: fastest,
+    tuned: side(tuned, 'tuned'),
     tunedBf16: bf16 && side(bf16),
   };
   const { seconds } = sides.ours;
@@ -53,17 +52,16 @@ export function summarise({ name, targets, peersOf }, { ours, plain, tuned, bf16
     name,
     seconds,
     plainSeconds: sides.plain.seconds,
-    tunedSeconds: fastest.seconds,
+    tunedSeconds: sides.tuned.seconds,
     tunedBf16Seconds: sides.tunedBf16?.seconds,
     plainRatio: sides.plain.seconds / seconds,
     plainTarget: targets[0],
-    tunedRatio: fastest.seconds / seconds,
+    tunedRatio: sides.tuned.seconds / seconds,
     tunedTarget: targets[1],
     work: ours.work,
     cpu: cpus()[0].model,
     threads,
     ...sides,
-    slowerTuned: slower,
   };
 }
 
@@ -79,7 +77,6 @@ const times = (ratio) => `${ratio.toFixed(2)}x`;
 const against = (ratio, target) => `${times(ratio)} (${target}x${ratio < target ? ', missed' : ''})`;
 const gib = optional((bytes) => (bytes / 2 ** 30).toFixed(1));
 const percent = optional((share) => (100 * share).toFixed(1));
-const loss = optional((losses) => losses[0].toFixed(2));
 
 /** Markdown tables of speed, and of memory and accuracy. */
 export function describe(results) {
@@ -95,12 +92,12 @@ export function describe(results) {
     const all = (key, format, sides = [ours, plain, tuned]) =>
       sides.some((side) => side[key] !== undefined) ? sides.map((side) => format(side[key])).join(' / ') : '-';
     const agreement = all('agreement', percent, [plain, tuned]);
-    return [name, tuned.peer, all('peakBytes', gib), all('losses', loss), all('f1', percent), agreement];
+    return [name, tuned.peer, all('peakBytes', gib), all('f1', percent), agreement];
   });
   return [
     `${results[0].cpu}, threads: ${results[0].threads}. Times are medians, and targets are in brackets.`,
     table(['Row', 'Work', 'Ours', 'Plain', 'Tuned', 'Against plain', 'Against tuned', 'Against bf16'], speed),
     'Ours / plain / tuned. Agreement is the share of answers that are equal to ours, for plain / tuned.',
-    table(['Row', 'Tuned peer', 'Peak GiB', 'First loss', 'F1', 'Agreement %'], rest),
+    table(['Row', 'Tuned peer', 'Peak GiB', 'F1', 'Agreement %'], rest),
   ].join('\n\n');
 }

@@ -15,8 +15,7 @@ export const kiptCommand = [process.execPath, here('../../examples/kipt/bin/kipt
 export async function preparePython() {
   const folder = join(cache, 'venv');
   const [python, receipt] = [join(folder, 'bin', 'python'), join(folder, 'installed.txt')];
-  const lists = await Promise.all(['requirements.txt', '../requirements.txt'].map((file) => readFile(here(file))));
-  const wanted = lists.join('');
+  const wanted = await readFile(here('requirements.txt'), 'utf8');
   if (existsSync(receipt) && (await readFile(receipt, 'utf8')) === wanted) return python;
   console.error(`Installing the peers in ${folder}. This happens once.`);
   if (!existsSync(python)) await run(['python3', '-m', 'venv', folder]);

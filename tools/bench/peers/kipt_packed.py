@@ -26,7 +26,7 @@ def trainer(job, bf16):
     weights = {name: tensor.clone().requires_grad_(full) for name, tensor in weights_of(job).items()}
     if bf16 and not full:
         # Autocast would convert frozen weights anew at each step.
-        weights |= {name: tensor.bfloat16() for name, tensor in weights.items() if ".block." in name and tensor.ndim == 2}
+        weights |= {name: one.bfloat16() for name, one in weights.items() if ".block." in name and one.ndim == 2}
     update = stepper(weights.values(), prompt, settings, fused=True)
     width, heads, rate = config["d_model"], config["num_heads"], config["dropout_rate"]
     tied = config.get("tie_word_embeddings", True)
@@ -39,7 +39,10 @@ def trainer(job, bf16):
 
     def attend(name, x, lengths, source, source_lengths, bias=None):
         q, k, v = dense(f"{name}.q", x), dense(f"{name}.k", source), dense(f"{name}.v", source)
-        return dense(f"{name}.o", attention(q, k, v, lengths, source_lengths, heads, rate, bias))
+        # oneDNN compiles a bf16 product for each new shape, which costs more than these small products save.
+        with torch.autocast("cpu", enabled=False):
+            mixed = attention(q.float(), k.float(), v.float(), lengths, source_lengths, heads, rate, bias)
+        return dense(f"{name}.o", mixed)
 
     def feed_forward(name, x):
         if f"{name}.wi.weight" in weights:

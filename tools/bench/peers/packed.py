@@ -12,7 +12,7 @@ def product(x, weight, bias=None):
 
 
 class OneDnnLinear(torch.autograd.Function):
-    """PyTorch gives fp32 products to MKL, which leaves AVX-512 unused on AMD's CPUs. oneDNN uses it."""
+    """PyTorch gives fp32 products to MKL, which on an AMD Zen 5 has half the speed of oneDNN."""
 
     @staticmethod
     def forward(context, x, weight, bias):
@@ -36,14 +36,14 @@ def linear(x, weight, bias=None):
     return OneDnnLinear.apply(x, weight, bias)
 
 
-def kept_mask(x, rate):
+def keep_mask(x, rate):
     """1 where an element stays. Sixteen random bits an element are far cheaper than PyTorch's own draw."""
     bits = generator.random_raw(-(-x.numel() // 4)).view(np.uint16)[: x.numel()]
     return torch.from_numpy((bits >= round(rate * 2**16)).view(np.uint8)).view(x.shape)
 
 
 def dropout(x, rate):
-    return x * kept_mask(x, rate).to(x.dtype).mul_(1 / (1 - rate))
+    return x * keep_mask(x, rate).to(x.dtype).mul_(1 / (1 - rate))
 
 
 def attention(q, k, v, query_lengths, key_lengths, heads, rate, bias=None):

@@ -1,7 +1,8 @@
 """Runs one peer on the jobs that our side left in some folders: run.py convert|answer|time|time-bf16 PEER FOLDER...
 
 A peer is a module with `trainer(job, bf16)`, which returns a step, or `predictor(job)`, which returns a function from a
-job to its answers. It may have `convert(job)` and `warm_up_batch(batch)` too. OMP_NUM_THREADS gives the threads.
+job to its answers. It may have `convert(job)`, and `warm_up_batch` or `warm_up_job` to shorten its warm-up.
+OMP_NUM_THREADS gives the threads.
 """
 
 import importlib
@@ -23,20 +24,20 @@ def read_job(folder):
 
 
 def timed(work, inputs):
-    """The seconds and the result for each input after the first, which is the warm-up, and the warm-up's result."""
+    """The seconds and the result for each input after the first, which is the warm-up."""
     times, results = [], []
     for one in inputs:
         start = time.perf_counter()
         results.append(work(one))
         times.append(time.perf_counter() - start)
-    return times[1:], results
+    return times[1:], results[1:]
 
 
 def time_training(peer, job, bf16):
     first, *rest = job["batches"]
     warm_up = getattr(peer, "warm_up_batch", lambda batch: batch)(first)
     times, losses = timed(peer.trainer(job, bf16), [warm_up, *rest])
-    return {"times": times, "losses": losses[1:]}
+    return {"times": times, "losses": losses}
 
 
 def time_prediction(peer, predict, job):
@@ -49,7 +50,7 @@ def time_prediction(peer, predict, job):
 def has_bf16():
     import torch
 
-    return torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 def measure(peer, jobs, bf16):

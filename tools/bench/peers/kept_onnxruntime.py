@@ -1,4 +1,4 @@
-"""KEPT's prediction on ONNX Runtime in int8, with its fused transformer ops. Each thread takes one prompt at a time."""
+"""KEPT's prediction on ONNX Runtime in int8, with its fused attention. Each thread takes one prompt at a time."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -30,14 +30,16 @@ def convert(job):
     def dense(name, x):
         weight = weights[f"{name}.weight"].T
         scale = np.abs(weight).max(0) / 127
-        return op("DynamicQuantizeMatMul", x, np.rint(weight / scale).astype(np.int8), scale, "", weights[f"{name}.bias"])
+        rounded = np.rint(weight / scale).astype(np.int8)
+        return op("DynamicQuantizeMatMul", x, rounded, scale, "", weights[f"{name}.bias"])
 
     def exact_dense(name, x):
         return op("Add", op("MatMul", x, weights[f"{name}.weight"].T), weights[f"{name}.bias"])
 
-    def norm(name, *terms):
-        kind = "SkipLayerNormalization" if len(terms) == 2 else "LayerNormalization"
-        return op(kind, *terms, weights[f"{name}.weight"], weights[f"{name}.bias"], epsilon=config["layer_norm_eps"])
+    def norm(name, x, residual=None):
+        x = x if residual is None else op("Add", x, residual)
+        gain, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        return op("LayerNormalization", x, gain, bias, epsilon=config["layer_norm_eps"])
 
     # A negative index counts from the end, which is where the soft and added tokens go.
     words = np.concatenate([weights["roberta.embeddings.word_embeddings.weight"], prompt.rows().detach().numpy()[::-1]])
@@ -47,7 +49,8 @@ def convert(job):
     for layer in range(config["num_hidden_layers"]):
         name = f"roberta.encoder.layer.{layer}"
         wanted = op("Gather", x, "read", axis=1) if layer == config["num_hidden_layers"] - 1 else x
-        q, k, v = (dense(f"{name}.attention.self.{part}", y) for part, y in [("query", wanted), ("key", x), ("value", x)])
+        q = dense(f"{name}.attention.self.query", wanted)
+        k, v = (dense(f"{name}.attention.self.{part}", x) for part in ["key", "value"])
         mixed = op("MultiHeadAttention", q, k, v, num_heads=config["num_attention_heads"])
         x = norm(f"{name}.attention.output.LayerNorm", dense(f"{name}.attention.output.dense", mixed), wanted)
         inner = op("Gelu", dense(f"{name}.intermediate.dense", x))
@@ -65,7 +68,9 @@ def convert(job):
 def predictor(job):
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(job["folder"] / "kept.onnx", options)
+    # The fused sum and norm is several times slower than its two parts.
+    path, slower = job["folder"] / "kept.onnx", ["SkipLayerNormFusion"]
+    session = onnxruntime.InferenceSession(path, options, disabled_optimizers=slower)
     pool = ThreadPoolExecutor(job["threads"])
 
     def ask(prompt):
