@@ -33,6 +33,8 @@ const settings = trainingSettings({
   weightDecay: 1e-5,
   promptRate: 1e-3,
   promptWeightDecay: 1e-4,
+  // The paper tunes the whole backbone only.
+  rates: { lora: { rate: 3e-3, promptRate: 1e-3 }, prompt: { rate: 3e-3, promptRate: 3e-3 } },
 }).extend({
   softTokens: z.int().nonnegative().default(40),
   /** Whether the soft tokens pass through the MLP of equation 5. */

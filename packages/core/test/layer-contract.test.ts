@@ -52,7 +52,14 @@ const layers = [
   { name: 'WordNet words', has: 'calibration', verbalizer: core.expandedVerbalizer(words), calibrated: true },
   { name: "a user's layers", has: 'adapters.rescale', encoder: gate, adapters: [rescale], own: true },
   { name: 'T5 cloze', has: 'verbalizer.bias', on: 't5', verbalizer: verbalizer(words, { trainable: true }) },
-  { name: 'T5 LoRA and prefix', has: 'adapters.lora', on: 'flan-t5', Model: Seq2Seq, tune: 'lora', adapters: [prefix()] },
+  {
+    name: 'T5 LoRA and prefix',
+    has: 'adapters.lora',
+    on: 'flan-t5',
+    Model: Seq2Seq,
+    tune: 'lora',
+    adapters: [prefix()],
+  },
 ];
 
 async function checkGradients(model) {
@@ -80,7 +87,8 @@ async function checkGradients(model) {
 
 afterEach(() => vi.restoreAllMocks());
 
-describe.each(layers)('$name', ({ name: _, has, on = 'roberta', Model = Cloze, own, ...options }) => {
+describe.each(layers.map(({ name, ...layer }) => [name, layer]))('%s', (_, layer) => {
+  const { has, on = 'roberta', Model = Cloze, own, ...options } = layer;
   const definition = { ...(Model === Cloze ? cloze : seq2seq), ...options };
   const predict = (model, inputs = examples) => model.predict(inputs, { maxTokens: 3 });
 
