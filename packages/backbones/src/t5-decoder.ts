@@ -209,7 +209,10 @@ export class T5Decoder<Source> {
       },
       { precision },
     );
-    this.#step = t5.device.program<StepFeeds, string>((inputs) => stepFunction(t5, inputs), { precision });
+    this.#step = t5.device.program<StepFeeds, string>((inputs) => stepFunction(t5, inputs), {
+      precision,
+      secondary: true,
+    });
   }
 
   /** Encodes the sources. The first token to feed each sequence is `config.decoder_start_token_id`. */

@@ -16,8 +16,11 @@ export interface Backward<Example> {
 export const trainableIn = (parameters: Parameters): Parameters =>
   Object.fromEntries(Object.entries(parameters).filter(([, { trainable }]) => trainable));
 
-/** Row by row first, because one long sum in float32 loses digits. */
-const squaredNorm = (x: tf.Tensor) => tf.sum(x.rank > 1 ? tf.sum(tf.square(x), -1) : tf.square(x));
+/** Each row times itself, which reads it once. One long sum in float32 would also lose digits. */
+function squaredNorm(x: tf.Tensor) {
+  const rows = tf.reshape(x, [-1, 1, x.shape.at(-1) ?? 1]);
+  return tf.sum(tf.matMul(rows, rows, false, true));
+}
 
 /** The forward and backward pass of a model. With `accumulate`, a run may have several batches. */
 export function backward<Example, Feeds>(model: Trainable<Example, Feeds>, accumulate = false): Backward<Example> {

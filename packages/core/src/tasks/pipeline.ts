@@ -183,8 +183,10 @@ export class Pipeline<
   async choosePrecision(dev: readonly E[], exact?: number): Promise<void> {
     const scoreIn = async (precision: Precision) =>
       this.task.headline(this.task.score(dev, await this.predict(dev, { precision })));
-    const cost = (exact ?? (await scoreIn('fp32'))) - (await scoreIn('int8'));
-    this.settings.precision = cost <= 0.005 ? 'int8' : 'fp32';
+    exact ??= await scoreIn('fp32');
+    // Other devices compute in fp32 whatever is asked, and a model that scores nothing shows no cost.
+    const measurable = this.system.model.device.name === 'cpu' && exact > 0;
+    this.settings.precision = measurable && exact - (await scoreIn('int8')) <= 0.005 ? 'int8' : 'fp32';
   }
 
   save(folder: string, { overwrite }: Pick<SaveOptions, 'overwrite'> = {}): Promise<void> {

@@ -37,7 +37,7 @@ interface Compiled {
 
 function program<Feeds, Name extends string>(
   fn: (inputs: Tensors<Feeds>) => Record<Name, Tensor>,
-  { training = false, precision = 'fp32' }: ProgramOptions,
+  { training = false, precision = 'fp32', secondary }: ProgramOptions,
   runtime: Runtime,
   int8Range: () => Promise<number>,
 ): Program<Feeds, Name> {
@@ -49,7 +49,8 @@ function program<Feeds, Name extends string>(
     if (training) await loadGradients();
     const traced = trace(fn, tree, { isFixed, int8Range: precision === 'int8' ? await int8Range() : undefined });
     const versions = traced.builtIn.map(({ version }) => version);
-    const session = await openSession(traced, runtime, traced.assigned.size > 0);
+    const threads = secondary ? Math.ceil(runtime.threads / 2) : runtime.threads;
+    const session = await openSession(traced, { ...runtime, threads }, traced.assigned.size > 0);
     // The nodes hold quantized weights, of which the session now has its own copy.
     Object.assign(traced, { nodes: [], constants: [], outputs: [] });
     return {

@@ -12,6 +12,8 @@ export interface ProgramOptions {
   /** The function takes gradients, and trainable parameters change between its runs. */
   training?: boolean;
   precision?: Precision;
+  /** It runs in turns with another program, whose idle threads spin for a while. So it takes half of the threads. */
+  secondary?: boolean;
 }
 
 /** A function of tensors, ready to run on a device. */
