@@ -105,7 +105,7 @@ export const kipt = defineTask({
           const inputs = await prompts(sentences, false);
           const outputs = await model.predict(inputs, {
             ...options,
-            grammar: ({ sentence }) => record.grammar(sentence),
+            grammar: ({ sentence, found }) => record.grammar(sentence, found),
           });
           return outputs.map(({ value = [], probabilities, truncated }, i) => {
             const events = value.map(({ event, from, to }) => ({

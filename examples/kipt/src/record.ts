@@ -1,9 +1,12 @@
 /** The event record of section 3.1, "war triggers Conflict: Attack and kill triggers Life: Die", in both directions. */
-import type { Branch, EventMention, Tokenizer } from '@ie-prompt/core';
+import type { Branch, EventMention, Hint, Tokenizer } from '@ie-prompt/core';
 
 /** A trigger is a run of these. Scripts without spaces have one for each character. */
 const UNSPACED = '\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Thai}';
 const WORD = new RegExp(`(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+|\\S\\p{M}*`, 'gu');
+
+/** The score above which a hint is worth a guess. */
+const GOOD_HINT = 0.3;
 
 interface Word {
   start: number;
@@ -83,16 +86,25 @@ export async function recordFormat(tokenizer: Tokenizer, types: string[]) {
     ];
   }
 
-  /** Every record whose triggers are spans of the sentence, and whose types are those of the schema. */
-  function grammar({ text, words, links }: Sentence): Branch<Written[]>[] {
+  /**
+   * Every record whose triggers are spans of the sentence, and whose types are those of the schema. The model mostly
+   * follows the good `hints`, so decoding expects those.
+   */
+  function grammar({ text, words, links }: Sentence, hints: Hint[] = []): Branch<Written[]>[] {
+    const comingAfter = (before: Written[]) =>
+      hints.find(({ start, score }) => score > GOOD_HINT && start >= (before.at(-1)?.event.end ?? 0));
     /** The next word of a trigger of `length` words so far, which may lie at any of `starts`. */
     const trigger = (before: Written[], from: number, starts = [...words.keys()], length = 0): Branch<Written[]>[] => {
+      const coming = comingAfter(before);
+      const isComing = (place: number) => words[place].start === coming?.start;
       const going = starts.filter((start) => start + length < words.length);
       return groupBy(going, (start) => words[start + length].key).map((places) => ({
         tokens: words[places[0] + length].tokens,
+        expected: Number(length === 0 && places.some(isComing)),
         next: () => [
           ...places.map((place, occurrence) => ({
             tokens: links[occurrence],
+            expected: isComing(place) ? 1 : 0.5,
             next: () => typed(before, from, words[place].start, words[place + length].end),
           })),
           ...trigger(before, from, places, length + 1),
@@ -102,6 +114,7 @@ export async function recordFormat(tokenizer: Tokenizer, types: string[]) {
     const typed = (before: Written[], from: number, start: number, stop: number): Branch<Written[]>[] =>
       types.map((type, i) => ({
         tokens: names[i],
+        expected: hints.find((hint) => hint.start === start && hint.type === type)?.score,
         next(to) {
           // A model that repeats itself has nothing more to say.
           if (before.some(({ event }) => event.start === start && event.end === stop && event.type === type))
@@ -109,7 +122,7 @@ export async function recordFormat(tokenizer: Tokenizer, types: string[]) {
           const value = [...before, { event: { type, text: text.slice(start, stop), start, end: stop }, from, to }];
           return [
             { tokens: end, value },
-            { tokens: and, value, next: () => trigger(value, to) },
+            { tokens: and, value, expected: Number(comingAfter(value) !== undefined), next: () => trigger(value, to) },
           ];
         },
       }));

@@ -13,13 +13,22 @@ import {
 import * as tf from '@tensorflow/tfjs-core';
 import type { SourceLayout, T5 } from './t5.js';
 
+/** More tokens for one sequence. */
+export interface Continuation {
+  /** How many of its earlier tokens stay. The others are forgotten. */
+  from: number;
+  tokens: number[];
+  /** The places in `tokens` after which the next token is scored. */
+  scored: number[];
+}
+
 /** A batch that is being decoded. */
 export interface Decoding {
   /**
-   * Feeds each sequence in `tokens` its next tokens, and gives it the scores of `candidates` (by default, the whole
-   * vocabulary) for the token after those. A sequence that is left out has ended, and costs nothing from then on.
+   * Gives each sequence the scores of `candidates` (by default, the whole vocabulary) at each scored place. A sequence
+   * that is left out has ended, and costs nothing from then on.
    */
-  step(tokens: Map<number, number[]>, candidates?: number[]): Promise<Map<number, Float32Array>>;
+  step(continuations: Map<number, Continuation>, candidates?: number[]): Promise<Map<number, Float32Array[]>>;
 }
 
 interface StartFeeds<Source> {
@@ -41,7 +50,7 @@ interface StepFeeds {
   past: Feed[];
   source: Feed[];
   sourceMask: Feed;
-  last: Feed;
+  scored: Feed;
   candidates?: Feed;
 }
 
@@ -69,7 +78,7 @@ function stepFunction(t5: T5, inputs: Tensors<StepFeeds>) {
   });
   return {
     ...Object.fromEntries(fresh.entries()),
-    scores: t5.scores(tf.gather(states, inputs.last), inputs.candidates),
+    scores: t5.scores(tf.gather(states, inputs.scored), inputs.candidates),
   };
 }
 
@@ -116,12 +125,13 @@ class Batch implements Decoding {
     return this.t5.config.num_heads * this.t5.config.d_kv;
   }
 
-  async step(tokens: Map<number, number[]>, candidates?: number[]) {
-    this.#keepOnly(tokens);
+  async step(continuations: Map<number, Continuation>, candidates?: number[]) {
+    this.#keepOnly(continuations);
     const rows = this.#rows;
-    const fed = rows.map(({ sequence }) => tokens.get(sequence)!);
+    const asked = rows.map(({ sequence }) => continuations.get(sequence)!);
+    const fed = asked.map(({ tokens }) => tokens);
     const fresh = runs(fed.map((list) => list.length));
-    const before = rows.map(({ history }) => history.length);
+    const before = rows.map(({ history }, row) => (history.length = asked[row].from));
     rows.forEach(({ history }, row) => history.push(...fresh[row].map((token) => this.#pastRows + token)));
 
     const slots = padded(fresh, 'steps');
@@ -152,22 +162,24 @@ class Batch implements Decoding {
         floats(active(data, longest * this.#width), 'rows', heads, ['source', longest], width),
       ),
       sourceMask: floats(active(this.#sourceMask, longest), 'rows', 1, 1, ['source', longest]),
-      last: ints(
-        fresh.map((list) => list.at(-1)!),
-        'rows',
+      scored: ints(
+        asked.flatMap(({ scored }, row) => scored.map((place) => fresh[row][place])),
+        'scored',
       ),
       candidates: candidates && ints(candidates, 'candidates'),
     });
     this.#remember(Object.values(cache));
     const count = scores.shape[1];
-    return new Map(rows.map(({ sequence }, row) => [sequence, scores.data.subarray(row * count, (row + 1) * count)]));
+    const lines = runs(asked.map(({ scored }) => scored.length));
+    const line = (i: number) => scores.data.subarray(i * count, (i + 1) * count);
+    return new Map(rows.map(({ sequence }, row) => [sequence, lines[row].map(line)]));
   }
 
   /** The last row moves into the place of each one that has ended. */
-  #keepOnly(tokens: Map<number, unknown>) {
+  #keepOnly(going: Map<number, unknown>) {
     const longest = this.#sourceShape[1];
     for (let row = this.#rows.length - 1; row >= 0; row--) {
-      if (tokens.has(this.#rows[row].sequence)) continue;
+      if (going.has(this.#rows[row].sequence)) continue;
       const last = this.#rows.length - 1;
       const move = (data: Float32Array, size: number) => data.copyWithin(row * size, last * size, (last + 1) * size);
       for (const data of this.#source) move(data, longest * this.#width);

@@ -64,27 +64,30 @@ async function checkT5(t5, cases, tolerance) {
   const decoder = new T5Decoder(t5, (ids) => t5.embed(ids));
   let decoding = await decoder.start(ids, lengths);
   const greedy = cases.map(() => []);
-  for (let next = new Map(cases.map((_, i) => [i, [shifted[i][0]]])); next.size > 0;) {
-    for (const [i, scores] of await decoding.step(next)) {
+  for (
+    let next = new Map(cases.map((_, i) => [i, { from: 0, tokens: [shifted[i][0]], scored: [0] }]));
+    next.size > 0;
+  ) {
+    for (const [i, [scores]] of await decoding.step(next)) {
       const best = scores.reduce((best, score, id) => (score > scores[best] ? id : best), 0);
       if (greedy[i].push(best) === 20 || best === t5.tokenizer.special.end) next.delete(i);
-      else next.set(i, [best]);
+      else next.set(i, { from: greedy[i].length, tokens: [best], scored: [0] });
     }
   }
   expect(greedy).toEqual(cases.map(({ greedy }) => greedy));
 
-  // Several tokens in a step, and another number for each sequence.
+  // Several tokens in a step, another number for each sequence, and a wrong one after them that is then taken back.
   decoding = await decoder.start(ids, lengths);
   const fed = cases.map(() => 0);
   for (;;) {
-    const next = new Map(
-      shifted.map((all, i) => [i, all.slice(fed[i], fed[i] + 1 + (i % 4))]).filter(([, list]) => list.length),
-    );
-    if (next.size === 0) break;
-    for (const [i, scores] of await decoding.step(next, cases[0].vocabulary)) {
-      fed[i] += next.get(i).length;
-      expectClose(scores, cases[i].scores[fed[i] - 1], tolerance);
+    const next = new Map();
+    for (const [i, all] of shifted.entries()) {
+      const right = all.slice(fed[i], fed[i] + 1 + (i % 4));
+      if (right.length > 0) next.set(i, { from: fed[i], tokens: [...right, 7], scored: [...right.keys()] });
     }
+    if (next.size === 0) break;
+    for (const [i, lines] of await decoding.step(next, cases[0].vocabulary))
+      for (const scores of lines) expectClose(scores, cases[i].scores[fed[i]++], tolerance);
   }
   await decoder.dispose();
 }

@@ -1,4 +1,4 @@
-import { assign, type Feed, floats, gradients, Parameter, type Parameters, type Tensors } from '@ie-prompt/engine';
+import { assign, type Feed, floats, gradients, Parameter, type Parameters } from '@ie-prompt/engine';
 import * as tf from '@tensorflow/tfjs-core';
 import type { Trainable } from './trainable.js';
 
@@ -31,7 +31,7 @@ export function backward<Example, Feeds>(model: Trainable<Example, Feeds>, accum
     ({ batch, share, carry }) => {
       const kept: Record<string, tf.Tensor> = {};
       const total = () => {
-        const terms = Object.entries(model.losses(batch as Tensors<Feeds>)).map(([name, { value, weight }]) => {
+        const terms = Object.entries(model.losses(batch)).map(([name, { value, weight }]) => {
           if (value.rank !== 0)
             throw new Error(`The loss "${name}" has the shape [${value.shape.join()}]. Reduce it to a scalar.`);
           return tf.mul((kept[`loss ${name}`] = tf.keep(tf.clone(value))), weight);

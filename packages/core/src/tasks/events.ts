@@ -46,18 +46,35 @@ export async function bySentence(
 
 const wordsOf = (text: string) => [...text.matchAll(/\p{Script=Han}|[\p{L}\p{M}\p{N}]+/gu)];
 
-/** Marks each word that, in training, was a trigger of one type more often than it was anything else. */
+/**
+ * Marks each word that was often enough a trigger in training, with its commonest type. Words are taken in order of
+ * that share, as far as gives the best F1 on the training data.
+ */
 function triggerLookup(train: readonly EventExample[], examples: readonly EventExample[]): EventExample[] {
-  const counts = new Map<string, Map<string | undefined, number>>();
+  const counts = new Map<string, { seen: number; types: Map<string, number> }>();
   for (const { text, events } of train) {
     const types = new Map(events.map(({ start, end, type }) => [`${start} ${end}`, type]));
     for (const { 0: word, index } of wordsOf(text)) {
-      const own = counts.get(word.toLowerCase()) ?? new Map<string | undefined, number>();
+      const own = counts.get(word.toLowerCase()) ?? { seen: 0, types: new Map<string, number>() };
       const type = types.get(`${index} ${index + word.length}`);
-      counts.set(word.toLowerCase(), own.set(type, (own.get(type) ?? 0) + (type ? 1.001 : 1)));
+      if (type) own.types.set(type, (own.types.get(type) ?? 0) + 1);
+      counts.set(word.toLowerCase(), { ...own, seen: own.seen + 1 });
     }
   }
-  const table = new Map([...counts].map(([word, own]) => [word, [...own].sort((a, b) => b[1] - a[1])[0][0]]));
+  const ranked = [...counts]
+    .flatMap(([word, { seen, types }]) => {
+      const [commonest] = [...types].sort((a, b) => b[1] - a[1]);
+      return commonest ? { word, seen, type: commonest[0], hits: commonest[1] } : [];
+    })
+    .sort((a, b) => b.hits / b.seen - a.hits / a.seen);
+  const table = new Map<string, string>();
+  let [right, total] = [0, train.reduce((sum, { events }) => sum + events.length, 0)];
+  for (const { word, seen, type, hits } of ranked) {
+    // F1 is twice `right / total`, so a word raises it only if its own share is above that ratio.
+    if (hits / seen <= right / total) break;
+    table.set(word, type);
+    [right, total] = [right + hits, total + seen];
+  }
   const eventsIn = (text: string) =>
     wordsOf(text).flatMap(({ 0: word, index: start }) => {
       const type = table.get(word.toLowerCase());

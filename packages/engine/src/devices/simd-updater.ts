@@ -11,7 +11,7 @@ import type { Rule, Updater } from './device.js';
 // Node has this global, and only the browser's type library declares it.
 declare const WebAssembly: {
   Memory: new (size: { initial: number }) => { buffer: ArrayBuffer };
-  instantiate(bytes: Uint8Array, imports: object): Promise<{ instance: { exports: { run(bytes: number): void } } }>;
+  instantiate(bytes: Uint8Array, imports: object): Promise<{ instance: { exports: { run: (bytes: number) => void } } }>;
 };
 
 /** Elements of each parameter that are in the loop's memory at a time: few enough to stay in the cache. */

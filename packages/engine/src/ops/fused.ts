@@ -30,7 +30,7 @@ export function fused<Settings = void, Result extends tf.Tensor | tf.Tensor[] = 
   for (const backendName of [RECORDER, ...EAGER_BACKENDS]) tf.registerKernel({ kernelName, backendName, kernelFunc });
   if (gradient) {
     const gradFunc: tf.GradFunc = (dy, saved, attrs) =>
-      ({ ...gradient(dy as tf.Tensor, saved, settingsOf(attrs)) }) as never;
+      Object.fromEntries(gradient(dy as tf.Tensor, saved, settingsOf(attrs)).flatMap((of, i) => (of ? [[i, of]] : [])));
     tf.registerGradient({ kernelName, saveAllInputs: true, gradFunc });
   }
   return (inputs: tf.Tensor[], settings: Settings) =>
