@@ -205,6 +205,8 @@ class Batch implements Decoding {
 export class T5Decoder<Source> {
   readonly #start: Program<StartFeeds<Source>, string>;
   readonly #step: Program<StepFeeds, string>;
+  /** The last batch's source cache. It is large, and new memory for each batch costs page faults and collections. */
+  #spare?: Float32Array;
 
   /** `embed` turns the caller's feeds into the embeddings of the packed sources. */
   constructor(
@@ -227,13 +229,23 @@ export class T5Decoder<Source> {
     });
   }
 
-  /** Encodes the sources. The first token to feed each sequence is `config.decoder_start_token_id`. */
-  async start(source: Source, lengths: number[]): Promise<Decoding> {
+  /** Encodes the sources, for `use` to decode. Each sequence begins with `config.decoder_start_token_id`. */
+  async decode<T>(source: Source, lengths: number[], use: (decoding: Decoding) => Promise<T>): Promise<T> {
+    const { num_heads: heads, d_kv: width, layers } = this.t5.config;
     const feeds = { source, layout: this.t5.sourceLayout(lengths), slots: padded(runs(lengths), 'source') };
-    return new Batch(this.t5, this.#step, Object.values(await this.#start.run(feeds)), lengths);
+    const shape = [lengths.length, heads, feeds.slots.shape[1], width];
+    const [size, count] = [tf.util.sizeFromShape(shape), 2 * layers.decoder];
+    const memory = this.#spare && this.#spare.length >= count * size ? this.#spare : new Float32Array(count * size);
+    this.#spare = undefined;
+    const into = Array.from({ length: count }, (_, i) => ({ shape, data: memory.subarray(i * size, (i + 1) * size) }));
+    const cache = await this.#start.run(feeds, undefined, Object.fromEntries(into.entries()));
+    const result = await use(new Batch(this.t5, this.#step, Object.values(cache), lengths));
+    this.#spare = memory;
+    return result;
   }
 
   async dispose(): Promise<void> {
+    this.#spare = undefined;
     await Promise.all([this.#start.dispose(), this.#step.dispose()]);
   }
 }

@@ -62,33 +62,36 @@ async function checkT5(t5, cases, tolerance) {
   );
 
   const decoder = new T5Decoder(t5, (ids) => t5.embed(ids));
-  let decoding = await decoder.start(ids, lengths);
   const greedy = cases.map(() => []);
-  for (
-    let next = new Map(cases.map((_, i) => [i, { from: 0, tokens: [shifted[i][0]], scored: [0] }]));
-    next.size > 0;
-  ) {
-    for (const [i, [scores]] of await decoding.step(next)) {
-      const best = scores.reduce((best, score, id) => (score > scores[best] ? id : best), 0);
-      if (greedy[i].push(best) === 20 || best === t5.tokenizer.special.end) next.delete(i);
-      else next.set(i, { from: greedy[i].length, tokens: [best], scored: [0] });
+  await decoder.decode(ids, lengths, async (decoding) => {
+    for (
+      let next = new Map(cases.map((_, i) => [i, { from: 0, tokens: [shifted[i][0]], scored: [0] }]));
+      next.size > 0;
+    ) {
+      for (const [i, [scores]] of await decoding.step(next)) {
+        const best = scores.reduce((best, score, id) => (score > scores[best] ? id : best), 0);
+        if (greedy[i].push(best) === 20 || best === t5.tokenizer.special.end) next.delete(i);
+        else next.set(i, { from: greedy[i].length, tokens: [best], scored: [0] });
+      }
     }
-  }
+  });
   expect(greedy).toEqual(cases.map(({ greedy }) => greedy));
 
   // Several tokens in a step, another number for each sequence, and a wrong one after them that is then taken back.
-  decoding = await decoder.start(ids, lengths);
   const fed = cases.map(() => 0);
-  for (;;) {
-    const next = new Map();
-    for (const [i, all] of shifted.entries()) {
-      const right = all.slice(fed[i], fed[i] + 1 + (i % 4));
-      if (right.length > 0) next.set(i, { from: fed[i], tokens: [...right, 7], scored: [...right.keys()] });
+  await decoder.decode(ids, lengths, async (decoding) => {
+    for (;;) {
+      const next = new Map();
+      for (const [i, all] of shifted.entries()) {
+        const right = all.slice(fed[i], fed[i] + 1 + (i % 4));
+        if (right.length > 0) next.set(i, { from: fed[i], tokens: [...right, 7], scored: [...right.keys()] });
+      }
+      if (next.size === 0) break;
+      for (const [i, lines] of await decoding.step(next, cases[0].vocabulary))
+        for (const scores of lines) expectClose(scores, cases[i].scores[fed[i]++], tolerance);
     }
-    if (next.size === 0) break;
-    for (const [i, lines] of await decoding.step(next, cases[0].vocabulary))
-      for (const scores of lines) expectClose(scores, cases[i].scores[fed[i]++], tolerance);
-  }
+  });
+  expect(fed).toEqual(shifted.map(({ length }) => length));
   await decoder.dispose();
 }
 

@@ -1,13 +1,21 @@
-/** Consecutive items, in batches whose sizes add up to at most `budget`. An item that is larger stands alone. */
-export function withinBudget<Item>(items: readonly Item[], budget: number, sizeOf: (item: Item) => number): Item[][] {
+/**
+ * Consecutive items, in batches whose sizes add up to at most `budget`. An item that is larger stands alone. `sizeOf` is
+ * also given the first item of the batch.
+ */
+export function withinBudget<Item>(
+  items: readonly Item[],
+  budget: number,
+  sizeOf: (item: Item, first: Item) => number,
+): Item[][] {
   const batches: Item[][] = [];
-  let used = Infinity;
+  let used = 0;
   for (const item of items) {
-    if ((used += sizeOf(item)) > budget) {
-      batches.push([]);
-      used = sizeOf(item);
+    const open = batches.at(-1);
+    if (open && (used += sizeOf(item, open[0])) <= budget) open.push(item);
+    else {
+      batches.push([item]);
+      used = sizeOf(item, item);
     }
-    batches.at(-1)!.push(item);
   }
   return batches;
 }

@@ -113,14 +113,13 @@ export class Seq2Seq<Name extends string = string> extends PromptModel<Name> {
       const rows = (await this.fill(chunk)).map((filled, i) => ({ ...filled, index: first + i }));
       // The decoder pads its sources, so those of like length go together.
       rows.sort((a, b) => b.slots.length - a.slots.length);
-      for (const batch of withinBudget(rows, BATCH_TOKENS, ({ slots }) => slots.length)) {
+      for (const batch of withinBudget(rows, BATCH_TOKENS, (_, longest) => longest.slots.length)) {
         const sources = batch.map(({ slots }) => slots);
-        const decoding = await this.compiled.get(options).start(
-          this.prompt.feeds(sources.flat()),
-          sources.map(({ length }) => length),
-        );
+        const [feeds, lengths] = [this.prompt.feeds(sources.flat()), sources.map(({ length }) => length)];
         const parses = batch.map(({ index }) => grammar && new Parse(grammar(inputs[index])));
-        for (const [row, { complete, ...output }] of (await greedy(decoding, parses, limits)).entries()) {
+        const decoder = this.compiled.get(options);
+        const outputs = await decoder.decode(feeds, lengths, (decoding) => greedy(decoding, parses, limits));
+        for (const [row, { complete, ...output }] of outputs.entries()) {
           const text = (await tokenizer.decode(output.tokens.filter((token) => token !== limits.end))).trim();
           const { index, cut } = batch[row];
           generations[index] = { text, ...output, value: parses[row]?.value, truncated: cut.length > 0 || !complete };

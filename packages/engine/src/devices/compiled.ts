@@ -10,7 +10,7 @@ import type { Device, Program, ProgramOptions, Result } from './device.js';
 import { openSession, type OrtTensors, type Runtime, type Session } from './session.js';
 import { simdUpdater } from './simd-updater.js';
 
-/** The feeds as ONNX Runtime's inputs, and a key that is equal for feeds that one graph can serve. */
+/** The feeds as ONNX Runtime's inputs, and a form that is equal for feeds that one graph can serve. */
 function bind(tree: unknown, { ort }: Runtime) {
   const inputs: OrtTensors = {};
   const sizes = new Map<string, number>();
@@ -25,7 +25,7 @@ function bind(tree: unknown, { ort }: Runtime) {
     inputs[path] = new ort.Tensor(dtype, data, shape);
     return [dtype, ...shape.map((size, axis) => names[axis] ?? size)];
   });
-  return { inputs, key: JSON.stringify(form) };
+  return { inputs, form };
 }
 
 interface Compiled {
@@ -45,12 +45,12 @@ function program<Feeds, Name extends string>(
   const isFixed = (parameter: Parameter) => !training || !parameter.trainable;
   const wrap = (data: Float32Array, shape: number[]) => new runtime.ort.Tensor('float32', data, shape);
 
-  async function compile(tree: unknown): Promise<Compiled> {
+  async function compile(tree: unknown, inPlace: boolean): Promise<Compiled> {
     if (training) await loadGradients();
     const traced = trace(fn, tree, { isFixed, int8Range: precision === 'int8' ? await int8Range() : undefined });
     const versions = traced.builtIn.map(({ version }) => version);
     const threads = secondary ? Math.ceil(runtime.threads / 2) : runtime.threads;
-    const session = await openSession(traced, { ...runtime, threads }, traced.assigned.size > 0);
+    const session = await openSession(traced, { ...runtime, threads }, inPlace || traced.assigned.size > 0);
     // The nodes hold quantized weights, of which the session now has its own copy.
     Object.assign(traced, { nodes: [], constants: [], outputs: [] });
     return {
@@ -60,24 +60,27 @@ function program<Feeds, Name extends string>(
     };
   }
 
-  async function run(feeds: Feeds, seed?: (number | string)[]) {
+  async function run(feeds: Feeds, seed?: (number | string)[], into?: Record<string, Result>) {
     // A run holds the thread, so timers and signals get their turn before each.
     await setImmediate();
     const tree = { inputs: feeds, noise: seed && noiseFeed(seed) };
-    const { inputs, key } = bind(tree, runtime);
+    const { inputs, form } = bind(tree, runtime);
+    const key = JSON.stringify([form, !into]);
     if (!graphs.get(key)?.isCurrent()) {
       await graphs.get(key)?.session.dispose();
       graphs.delete(key);
-      graphs.set(key, await compile(tree));
+      graphs.set(key, await compile(tree, !!into));
     }
     const { traced, session } = graphs.get(key)!;
     for (const [{ data, shape }, { name }] of traced.fed) inputs[name] = wrap(data, shape);
 
     const targets: OrtTensors = {};
-    if (traced.assigned.size > 0) {
+    if (into || traced.assigned.size > 0) {
       for (const [key, { name, shape }] of traced.results) {
-        if (!shape) throw new Error(`A program that assigns to parameters cannot return "${key}", whose size is open.`);
-        targets[name] = wrap(new Parameter(shape).data, shape);
+        const target = into?.[key] ?? (shape && new Parameter(shape));
+        if (!target)
+          throw new Error(`A program that assigns to parameters cannot return "${key}", whose size is open.`);
+        targets[name] = wrap(target.data, target.shape);
       }
       for (const [parameter, { name }] of traced.assigned) {
         targets[name] = wrap(parameter.data, parameter.shape);
@@ -110,7 +113,7 @@ function program<Feeds, Name extends string>(
     );
     return done;
   };
-  return { run: (feeds, seed) => inTurn(() => run(feeds, seed)), dispose: () => inTurn(dispose) };
+  return { run: (...given) => inTurn(() => run(...given)), dispose: () => inTurn(dispose) };
 }
 
 /** Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which overflows unless weights keep to 7 bits. */

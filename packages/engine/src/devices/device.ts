@@ -18,8 +18,11 @@ export interface ProgramOptions {
 
 /** A function of tensors, ready to run on a device. */
 export interface Program<Feeds, Name extends string> {
-  /** With a `seed`, dropout is on and follows from it. */
-  run(feeds: Feeds, seed?: (number | string)[]): Promise<Record<Name, Result>>;
+  /**
+   * With a `seed`, dropout is on and follows from it. `into` offers an array for every result, of exactly its shape,
+   * which saves a device that can use it a copy.
+   */
+  run(feeds: Feeds, seed?: (number | string)[], into?: Record<Name, Result>): Promise<Record<Name, Result>>;
   /** Frees what the program holds on the device. It may be run again afterwards. */
   dispose(): Promise<void>;
 }

@@ -15,7 +15,7 @@ declare const WebAssembly: {
 };
 
 /** Elements of each parameter that are in the loop's memory at a time: few enough to stay in the cache. */
-const CHUNK = 8192;
+const CHUNK = 32768;
 /** The elements between the starts of two inputs. The addend keeps them from competing for the same cache lines. */
 const PITCH = CHUNK + 144;
 

@@ -22,7 +22,7 @@ export function fused<Settings = void, Result extends tf.Tensor | tf.Tensor[] = 
   const kernelName = `ie-prompt/${name}`;
   const settingsOf = (attrs: unknown) => (attrs as { settings: Settings }).settings;
   const kernelFunc: tf.KernelFunc = ({ inputs, attrs }) => {
-    const [tensors, graph] = [inputs as unknown as tf.Tensor[], recording()];
+    const [tensors, graph] = [Object.values(inputs) as tf.Tensor[], recording()];
     return tf.tidy(() =>
       graph && emit ? emit(tensors, settingsOf(attrs), graph) : compute(tensors, settingsOf(attrs)),
     );
