@@ -104,7 +104,7 @@ export class Checkpoints {
       const [before, now] = [run[changed], this.#run[changed]].map((value) => JSON.stringify(value) ?? 'not set');
       throw new InputError(
         `The run in ${this.folder} cannot be resumed: "${changed}" was ${before} and is now ${now}. ` +
-          'Repeat the original command, or train into another folder.',
+          'Give the original settings and data, or train into another folder.',
       );
     }
     const read = async (name: string) => {
