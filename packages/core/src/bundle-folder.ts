@@ -25,7 +25,10 @@ export const isBundle = (folder: string) => isUnsettled(folder) || existsSync(jo
 /** Refuses a folder in which saving would replace a model, or a file of the user's. */
 export function checkVacant(folder: string): void {
   const taken = isBundle(folder) ? 'a model' : FILES.find((name) => existsSync(join(folder, name)));
-  if (taken) throw new InputError(`${folder} already holds ${taken}. Choose another folder, or ask to overwrite it.`);
+  if (taken)
+    throw new InputError(
+      `${folder} already holds ${taken}. Choose another folder, or use --overwrite (in code, overwrite: true).`,
+    );
 }
 
 function ignoreMissing(error: NodeJS.ErrnoException): undefined {

@@ -66,7 +66,7 @@ export async function writePeft(
   const reason = obstacle(model);
   if (reason) throw new InputError(`A PEFT adapter cannot hold this model: ${reason}.`);
   if (!overwrite && [CONFIG, WEIGHTS].some((name) => existsSync(join(folder, name))))
-    throw new InputError(`${folder} already holds an adapter. Choose another folder, or ask to overwrite it.`);
+    throw new InputError(`${folder} already holds an adapter. Choose another folder, or give the option "overwrite".`);
   const { backbone } = model;
   const { config, weights } = backbone.adapters.has('lora') ? loraOf(model) : promptOf(model, await softEmbeddings());
   const common = {
