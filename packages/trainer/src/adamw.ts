@@ -46,8 +46,8 @@ export function schedule(
   return decay === 'none' ? 1 : (steps - step + 1) / (steps - climbing);
 }
 
-// Each op is a pass over the parameter, so every constant factor is folded into a scalar. To that end the moments are
-// kept without their factors (1 - beta).
+// Each op runs for every weight, so every constant factor is folded into a scalar. To that end the moments are kept
+// without their factors (1 - beta).
 const rule: Rule = ([weight, first, second], [gradient], [clip, beta1, beta2, epsilon, rate, keep]) => {
   const clipped = tf.mul(gradient, clip);
   const m = tf.add(tf.mul(first, beta1), clipped);

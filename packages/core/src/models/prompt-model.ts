@@ -9,8 +9,6 @@ import { writePeft } from '../peft/write.js';
 import type { Prompt, PromptOptions } from './prompt.js';
 import type { TuningOptions } from './tuning.js';
 
-export { TUNINGS } from './tuning.js';
-
 /** Named losses over a model's outputs, in plain TF.js ops. The weight is 1 unless it is given. */
 export type Losses<Outputs> = Record<string, { weight?: number; of: (outputs: Outputs) => Tensor }>;
 

@@ -29,7 +29,7 @@ const ALIGNMENT = 1 << 16;
 
 /**
  * After a run, the Node binding copies every output to a new array, even one that it was asked to write in place. For
- * gradients and AdamW's moments that takes longer than computing them. It converts outputs in order and refuses a list
+ * gradients and a decoder's cache that is a large share of the time. It converts outputs in order and refuses a list
  * of tensors, so a list in first place stops it when the run is complete and before any copy.
  */
 const STOPPER: Port = { value: new Value('stopper'), type: 'float32', sequence: true };
