@@ -27,6 +27,7 @@ import {
 } from '@ie-prompt/core';
 import { z } from 'zod';
 import { about } from './about.js';
+import { defaults } from './defaults.js';
 import {
   argument,
   dialoguePieces,
@@ -37,20 +38,21 @@ import {
   speakerTokens,
   withNumberedSpeakers,
 } from './dialogue.js';
+import { experiments } from './experiments.js';
+
+const [dialogue, head, tail] = [field('dialogue', { truncate: 'end' }), field('head'), field('tail')];
+
+/** The first is equation 3, and the others are its rivals in Table 6. */
+const prompts = {
+  soft: template`${dialogue}${sep}${soft()} ${head}${soft()}${mask}${soft()} ${tail}${soft()}`,
+  leading: template`${dialogue}${sep}${soft()} ${head}${mask}${soft()} ${tail}`,
+  hard: template`${dialogue}${sep} The relation between ${head} and ${tail} is${mask}`,
+  none: template`${dialogue}${sep} ${head}${mask} ${tail}`,
+};
 
 const weight = (value: number) => z.number().nonnegative().default(value);
 
-/** The defaults are those of section 4.1.3. */
-const settings = trainingSettings({
-  backbone: 'FacebookAI/roberta-base',
-  epochs: 30,
-  batchSize: 8,
-  rate: 2e-5,
-  weightDecay: 0.01,
-  // Prompts are kept in units of an embedding's size, about 0.1 in RoBERTa, so this is the paper's one rate.
-  promptRate: 2e-4,
-  promptWeightDecay: 0.01,
-}).extend({
+const settings = trainingSettings(defaults).extend({
   relationWeight: weight(1),
   triggerWeight: weight(0.4),
   contrastWeight: weight(0.3),
@@ -61,6 +63,11 @@ const settings = trainingSettings({
   triggerReduction: z.enum(['mean', 'sum']).default('mean'),
   /** The share of words that is masked for a pair without a trigger. */
   maskShare: z.number().min(0).max(1).default(0.1),
+  /** Without it, every pair is masked as if it had no trigger. */
+  maskTriggers: z.boolean().default(true),
+  /** The share of the masked passes that are run. Those of pairs without a trigger are the first to go. */
+  maskedPasses: z.number().min(0).max(1).default(1),
+  prompt: z.enum(['soft', 'leading', 'hard', 'none']).default('soft'),
   /** `sigmoid` lets a pair have several relations, under DialogRE's two thresholds. */
   head: z.enum(['softmax', 'sigmoid']).default('softmax'),
   trainableVerbalizer: z.boolean().default(true),
@@ -73,7 +80,19 @@ const settings = trainingSettings({
 export const kept = defineTask({
   ...about,
   ...relationExtraction,
+  module: import.meta.url,
   settings,
+  experiments,
+
+  fields: {
+    dialogue:
+      'The turns as "Speaker: text", joined by spaces. Where an argument is a speaker, its name is replaced, wherever ' +
+      'it stands as whole words, by the token S1 (head) or S2 (tail). With the setting "shared", the speakers are S1 ' +
+      'to S12 in the order in which they first speak. If "numberedSpeakers" is true in the state, each speaker is first ' +
+      'renamed "Speaker 1", "Speaker 2" and so on, before the colon and as an argument.',
+    head: "The first argument: its speaker's token if it has one, and else its text.",
+    tail: 'The second argument, likewise.',
+  },
 
   words: {
     setting: 'labelWords',
@@ -92,11 +111,10 @@ export const kept = defineTask({
     const textOf = (label: string) =>
       given.get(label) ?? (label === NO_RELATION ? 'unanswerable' : relationWords(label));
     const outputs = multiLabel ? labels : [...labels, NO_RELATION];
-    const [dialogue, head, tail] = [field('dialogue', { truncate: 'end' }), field('head'), field('tail')];
 
     const model = await Cloze.create(backbone, {
-      // Equations 3, 5 and 7.
-      template: template`${dialogue}${sep}${soft()} ${head}${soft()}${mask}${soft()} ${tail}${soft()}`,
+      template: prompts[settings.prompt],
+      // Equations 5 and 7.
       masked: template`${dialogue}${sep} ${head} ${field('relation')} ${tail}`,
       verbalizer: verbalizer(Object.fromEntries(outputs.map((label) => [label, textOf(label)])), {
         trainable: settings.trainableVerbalizer,
@@ -135,7 +153,7 @@ export const kept = defineTask({
           head: argument(pair.head, cast),
           tail: argument(pair.tail, cast),
           label: types.length > 0 || multiLabel ? types : [NO_RELATION],
-          triggers: pair.relations.flatMap(({ trigger }) => trigger ?? []),
+          triggers: settings.maskTriggers ? pair.relations.flatMap(({ trigger }) => trigger ?? []) : [],
         };
       });
     }
@@ -152,7 +170,10 @@ export const kept = defineTask({
     function addMaskedPass(batch: Question[], random: Random) {
       if (settings.triggerWeight === 0) return batch;
       const ranked = random.shuffled(batch).sort((a, b) => Math.sign(a.triggers.length) - Math.sign(b.triggers.length));
-      const chosen = new Set(shared ? new Map(ranked.map((question) => [question.turns, question])).values() : batch);
+      const due = shared ? new Set(new Map(ranked.map((question) => [question.turns, question])).values()) : undefined;
+      const passes = ranked.filter((question) => due?.has(question) ?? true);
+      const skipped = settings.maskedPasses < 1 ? passes.length * (1 - settings.maskedPasses) + random.next() : 0;
+      const chosen = new Set(passes.slice(Math.floor(skipped)));
       return batch.map((question) => (chosen.has(question) ? withMasked(question, random) : question));
     }
 
@@ -172,6 +193,8 @@ export const kept = defineTask({
 
       predict: async (examples, options) =>
         withRelations(examples, await model.predict(examples.flatMap(questions), options)),
+
+      inspect: (examples, options) => model.inspect(examples.flatMap(questions), options),
 
       async preview(example) {
         const asked = questions(example).map((question) => withMasked(question, createRandom(seed)));

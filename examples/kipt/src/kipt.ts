@@ -22,6 +22,7 @@ import {
 } from '@ie-prompt/core';
 import { z } from 'zod';
 import { about } from './about.js';
+import { experiments } from './experiments.js';
 import { recordFormat, spell } from './record.js';
 
 /** The defaults are those of section 4.1. */
@@ -49,7 +50,16 @@ const settings = trainingSettings({
 export const kipt = defineTask({
   ...about,
   ...eventDetection,
+  module: import.meta.url,
   settings,
+  experiments,
+
+  fields: {
+    knowledge:
+      'K(x), as "word Type; " for each hint in text order, with the type spelt as words. It takes WordNet and the ' +
+      'dictionary in the state: "kipt preview DATA --model DIR" prints it. It is empty where the setting "hints" is 0.',
+    text: 'One sentence. The output is "none", or entries such as "shelled triggers Attack" joined by "and".',
+  },
 
   words: {
     setting: 'concepts',

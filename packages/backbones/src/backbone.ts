@@ -121,9 +121,14 @@ export abstract class Backbone {
     return layer(x);
   }
 
-  /** How many keys stand before those of each sequence, and the feed with which `prefixed` puts them there. */
+  /** How many keys stand before those of each sequence in the encoder. */
+  get prefixLength(): number {
+    return this.#prefix?.length ?? 0;
+  }
+
+  /** That length, and the feed with which `prefixed` puts them there. */
   protected prefixLayout(lengths: number[]) {
-    const length = this.#prefix?.length ?? 0;
+    const length = this.prefixLength;
     if (length === 0) return { length };
     let next = length;
     const rows = (count: number) => Array.from({ length: length + count }, (_, i) => (i < length ? i : next++));
@@ -131,7 +136,7 @@ export abstract class Backbone {
   }
 
   /** The keys and values of a layer of the encoder, with the prefix before each sequence's. */
-  protected prefixed(layer: number, own: tf.Tensor[], order?: tf.Tensor): tf.Tensor[] {
+  prefixed(layer: number, own: tf.Tensor[], order?: tf.Tensor): tf.Tensor[] {
     return order ? this.#prefix!.of(layer).map((rows, i) => tf.gather(tf.concat([rows, own[i]]), order)) : own;
   }
 

@@ -1,6 +1,7 @@
 /** BERT and RoBERTa, with the masked-token head. They differ only in their names and their first position. */
 import {
   attention,
+  attentionWeights,
   blockFeed,
   type Device,
   dropout,
@@ -90,14 +91,23 @@ export interface EncoderSequence {
 
 export type EncoderLayout = ReturnType<Encoder['layout']>;
 
+type Attend = (
+  q: tf.Tensor,
+  k: tf.Tensor,
+  v: tf.Tensor,
+  options: { heads: number; dropout: number },
+  isLast: boolean,
+) => tf.Tensor;
+
 export class Encoder extends Backbone {
   readonly maxLength: number;
   readonly embeddings: Parameter;
   readonly head: Backbone['head'];
   readonly attention: Backbone['attention'];
+  /** The row of the position table at which a sequence starts. */
+  readonly firstPosition: number;
   readonly #config: Config;
   readonly #names: typeof BERT;
-  readonly #firstPosition: number;
 
   constructor(checkpoint: Checkpoint, device: Device) {
     const config = parseConfig(checkpoint, configSchema);
@@ -108,8 +118,8 @@ export class Encoder extends Backbone {
     super({ ...checkpoint, weights: new Map(weights) }, shapesOf(config, names), device);
     this.#config = config;
     this.#names = names;
-    this.#firstPosition = names === BERT ? 0 : config.pad_token_id + 1;
-    this.maxLength = config.max_position_embeddings - this.#firstPosition;
+    this.firstPosition = names === BERT ? 0 : config.pad_token_id + 1;
+    this.maxLength = config.max_position_embeddings - this.firstPosition;
     this.embeddings = this.parameters[`${names.body}.embeddings.word_embeddings.weight`];
     this.head = { weight: this.embeddings, bias: this.parameters[names.bias] };
     this.attention = { layers: config.num_hidden_layers, width: config.hidden_size };
@@ -138,7 +148,7 @@ export class Encoder extends Backbone {
       start += lengths[i];
       return read.map((token) => first + token);
     });
-    const positions = sequences.flatMap(({ positions }) => positions.map((position) => position + this.#firstPosition));
+    const positions = sequences.flatMap(({ positions }) => positions.map((position) => position + this.firstPosition));
     return {
       positions: ints(positions, 'tokens'),
       read: ints(read, 'read'),
@@ -156,6 +166,24 @@ export class Encoder extends Backbone {
 
   /** From embeddings [tokens, width] to the final states of the tokens that are read, [read, width]. */
   encode(embeddings: tf.Tensor, layout: Tensors<EncoderLayout>): tf.Tensor {
+    return this.stack(embeddings, layout, (q, k, v, options, isLast) =>
+      attention(q, k, v, { ...options, ...(isLast ? layout.last : layout.all) }),
+    );
+  }
+
+  /** For one sequence with one token to read: its final state, and its attention in the last layer, over all heads. */
+  inspect(embeddings: tf.Tensor, layout: Tensors<EncoderLayout>) {
+    let weights!: tf.Tensor;
+    const state = this.stack(embeddings, layout, (q, k, v, { heads }, isLast) => {
+      const byHead = (x: tf.Tensor) => tf.transpose(tf.reshape(x, [x.shape[0], heads, -1]), [1, 0, 2]);
+      if (isLast) weights = tf.mean(attentionWeights(byHead(q), byHead(k)), 0);
+      return attention(q, k, v, { heads, ...(isLast ? layout.last : layout.all) });
+    });
+    return { state, weights };
+  }
+
+  /** As `encode`, with any way to attend. The last layer's queries are only those of the tokens that are read. */
+  stack(embeddings: tf.Tensor, layout: Pick<Tensors<EncoderLayout>, 'positions' | 'read' | 'keys'>, attend: Attend) {
     const { num_hidden_layers: layers, num_attention_heads: heads, attention_probs_dropout_prob } = this.#config;
     const { body } = this.#names;
     const drop = (x: tf.Tensor) => dropout(x, this.#config.hidden_dropout_prob);
@@ -167,11 +195,12 @@ export class Encoder extends Backbone {
     let x = drop(this.#norm(`${body}.embeddings.LayerNorm`, tf.add(tf.add(embeddings, segment), places)));
     for (let i = 0; i < layers; i++) {
       const layer = `${body}.encoder.layer.${i}`;
-      const [wanted, pattern] = i < layers - 1 ? [x, layout.all] : [tf.gather(x, layout.read), layout.last];
+      const isLast = i === layers - 1;
+      const wanted = isLast ? tf.gather(x, layout.read) : x;
       const q = tf.mul(this.linear(`${layer}.attention.self.query`, wanted), (this.width / heads) ** -0.5);
       const own = ['key', 'value'].map((part) => this.linear(`${layer}.attention.self.${part}`, x));
       const [k, v] = this.prefixed(i, own, layout.keys);
-      const mixed = attention(q, k, v, { heads, ...pattern, dropout: attention_probs_dropout_prob });
+      const mixed = attend(q, k, v, { heads, dropout: attention_probs_dropout_prob }, isLast);
       x = addAndNorm(`${layer}.attention.output`, mixed, wanted);
       x = addAndNorm(`${layer}.output`, gelu(this.linear(`${layer}.intermediate.dense`, x)), x);
     }

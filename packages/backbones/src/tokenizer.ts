@@ -70,6 +70,16 @@ export function loadTokenizer(json: string, path = 'tokenizer.json'): Tokenizer 
   };
 }
 
+/** A tokenizer.json under which the `tokenizers` library, with its default options, gives the ids of `encode`. */
+export function plainTokenizerJson({ json }: Tokenizer): string {
+  const definition = definitionSchema.parse(JSON.parse(json));
+  const plain = JSON.stringify(forPlainText(definition));
+  const native = NativeTokenizer.fromString(plain);
+  const moved = definition.added_tokens.find(({ special, content, id }) => !special && native.tokenToId(content) !== id);
+  if (!moved) return plain;
+  throw new InputError(`The tokenizer's added token "${moved.content}" would get another id in an export.`);
+}
+
 /** Only a Unigram model, which is SentencePiece's, lists its vocabulary with scores. */
 const isUnigram = (vocab: unknown): vocab is [string, number][] => Array.isArray(vocab);
 

@@ -19,7 +19,8 @@ const FILE_FAULTS = new Map(
   }),
 );
 
-function messageOf(error: unknown): string | undefined {
+/** What to tell the user, where the error is one that they can mend. */
+export function messageOf(error: unknown): string | undefined {
   if (error instanceof InputError) return error.message;
   const { code = '', path } = error as NodeJS.ErrnoException;
   return FILE_FAULTS.has(code) ? `${path ? `${path}: ` : ''}${FILE_FAULTS.get(code)}.` : undefined;

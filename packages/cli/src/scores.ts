@@ -1,8 +1,9 @@
+import type { Figure } from '@ie-prompt/core';
 import type { Score } from '@ie-prompt/metrics';
 import { print, visible } from './print.js';
 
-const TITLES = new Map(
-  Object.entries({ identification: 'Trig-I', classification: 'Trig-C', relation: 'F1', conversational: 'F1c' }),
+export const TITLES = new Map(
+  Object.entries<Figure>({ identification: 'Trig-I', classification: 'Trig-C', relation: 'F1', conversational: 'F1c' }),
 );
 
 export const percent = (fraction: number) => (100 * fraction).toFixed(1);
@@ -13,7 +14,7 @@ const row = (title: string, { precision, recall, f1 }: Score) => [title, ...[pre
 
 const overall = (scores: unknown, suffix = '') =>
   Object.entries(scores as Scores).flatMap(([name, score]) =>
-    TITLES.has(name) ? [row(TITLES.get(name) + suffix, score as Score)] : [],
+    TITLES.has(name) ? [row(TITLES.get(name)! + suffix, score as Score)] : [],
   );
 
 /** Titles to the left, and figures to the right. */

@@ -11,7 +11,8 @@ import {
 import { InputError } from '@ie-prompt/data/errors';
 import { type Recipe, reviveRecipe } from '@ie-prompt/layers';
 import { readManifest, type Seal, seal, sealSchema, verify, writeManifest } from '@ie-prompt/trainer';
-import { readdir, writeFile } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { BACKBONE_FILES, HEAD, isBundle, OWN_WEIGHTS, pathInside, replaceFiles, settle } from './bundle-folder.js';
@@ -81,11 +82,21 @@ export interface Bundle extends z.infer<typeof contentSchema> {
   restore(model: PromptModel): Promise<void>;
 }
 
-/** Checks the head and every file that the bundle needs. */
-export async function openBundle(folder: string): Promise<Bundle> {
+async function headOf(folder: string): Promise<string> {
   if (!isBundle(folder)) throw new InputError(`${folder} has no ${HEAD}. Give the folder that training wrote.`);
   await settle(folder);
-  const content = await readManifest(await pathInside(folder, HEAD), FORMAT, contentSchema);
+  return pathInside(folder, HEAD);
+}
+
+/** Equal for copies of one bundle, and for no others: the head holds the checksum of every file. */
+export const fingerprintOf = async (folder: string) =>
+  createHash('sha256')
+    .update(await readFile(await headOf(folder)))
+    .digest('hex');
+
+/** Checks the head and every file that the bundle needs. */
+export async function openBundle(folder: string): Promise<Bundle> {
+  const content = await readManifest(await headOf(folder), FORMAT, contentSchema);
   const { pinned, files } = content;
   const needed = pinned ? [OWN_WEIGHTS] : [OWN_WEIGHTS, ...BACKBONE_FILES];
   await Promise.all(needed.map(async (name) => verify(await pathInside(folder, name), files[name])));

@@ -48,7 +48,7 @@ export {
   verbalizer,
 } from '@ie-prompt/layers';
 export * from '@ie-prompt/losses';
-export { type EventScores, type RelationScores, type Score, scoreEvents, scoreRelations } from '@ie-prompt/metrics';
+export { estimateScores, type EventScores, type RelationScores, type Score, scoreEvents, scoreRelations } from '@ie-prompt/metrics';
 export {
   type Content,
   field,
@@ -77,15 +77,12 @@ export {
 } from '@ie-prompt/trainer';
 export * from '@ie-prompt/wordnet';
 export { checkVacant, isBundle } from './bundle-folder.js';
-export type { LoadOptions, SaveOptions } from './bundle.js';
-export {
-  Cloze,
-  type ClozeDefinition,
-  type ClozeExample,
-  type ClozeOutputs,
-  type ClozePrediction,
-} from './models/cloze.js';
+export { fingerprintOf, type LoadOptions, type SaveOptions } from './bundle.js';
+export type { Exported, ExportOptions } from './export/export.js';
+export type { ClozeDefinition, ClozeExample, ClozeOutputs, ClozePrediction } from './models/cloze-definition.js';
+export { Cloze } from './models/cloze.js';
 export { type Branch, Parse } from './models/grammar.js';
+export type { Inspection } from './models/inspect.js';
 export { type Losses, type PredictOptions, type Preview, PromptModel } from './models/prompt-model.js';
 export {
   type GenerateOptions,
@@ -95,10 +92,14 @@ export {
   type Seq2SeqExample,
   type Seq2SeqOutputs,
 } from './models/seq2seq.js';
+export { inOrder } from './serving/in-order.js';
+export { type Input, type OpenModel, openModel, type OpenOptions } from './serving/open-model.js';
+export { workOf } from './serving/work.js';
+export type { Experiment, ExperimentRow, Figure } from './tasks/experiment.js';
 export { bySentence, eventDetection, sentenceExamples } from './tasks/events.js';
-export { Pipeline, type PipelineOptions, type PipelineTrainOptions } from './tasks/pipeline.js';
+export { digestOf, Pipeline, type PipelineOptions, type PipelineTrainOptions } from './tasks/pipeline.js';
 export { NO_RELATION, relationWords, withRelations } from './tasks/relation-answers.js';
 export { conversationalScore, relationExtraction } from './tasks/relations.js';
-export { draftSchema, type SchemaDraft } from './tasks/schema.js';
-export { optimizerFor, type TrainingSettings, trainingSettings, tuningFor } from './tasks/settings.js';
+export { draftSchema, noteOnStrangers, type SchemaDraft } from './tasks/schema.js';
+export { optimizerFor, parseSettings, type TrainingSettings, trainingSettings, tuningFor } from './tasks/settings.js';
 export { type BuildContext, defineTask, type Predictor, type Problem, type System, type Task } from './tasks/task.js';

@@ -2,6 +2,7 @@ import { fail, InputError } from './errors.js';
 import { kindOf, type EventExample, type Example, type Kind, type RelationExample } from './examples.js';
 import type { Format } from './formats/index.js';
 import { parseNative } from './formats/native.js';
+import { exampleOf } from './formats/plain.js';
 import { entriesOf, nameOf } from './recognise.js';
 
 export interface ReadOptions {
@@ -60,12 +61,16 @@ export function readRelations(path: string, options: Omit<ReadOptions, 'kind'> =
   return readExamples(path, { ...options, kind: 'relations' }) as AsyncGenerator<RelationExample>;
 }
 
-/** One value in the native format, such as an item of a request. `where` is what messages call it. */
+/**
+ * One value in the native format, such as an item of a request, or plain text where it is not `labelled`. `where` is
+ * what messages call it.
+ */
 export function parseExample<K extends Kind = Kind>(
   value: unknown,
   { where, kind, labelled = true }: { where: string; kind?: K; labelled?: boolean },
 ): { events: EventExample; relations: RelationExample }[K] {
-  const example = parseNative(value, { where, kind, labelled });
+  const isText = typeof value === 'string' && !labelled;
+  const example = isText ? exampleOf(value, kind === 'relations') : parseNative(value, { where, kind, labelled });
   checkKind(example, kind, where);
   return example as EventExample & RelationExample;
 }

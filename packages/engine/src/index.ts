@@ -1,5 +1,6 @@
 export type { Device, Program, ProgramOptions, Result, Rule, Updater } from './devices/device.js';
 export { eagerDevice } from './devices/eager.js';
+export { runOnnx, type Signature, writeOnnx } from './devices/onnx-file.js';
 export { type DeviceOptions, DEVICES, openDevice } from './devices/open.js';
 export { type Axis, Feed, floats, ints, type Tensors } from './feeds.js';
 export { gradients, stopGradient } from './gradients.js';

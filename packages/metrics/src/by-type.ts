@@ -20,9 +20,13 @@ export class TypeCounts {
     }
   }
 
-  /** In order of name. `Object.fromEntries` makes even `__proto__` an ordinary key. */
+  /** In order of name. */
+  each(): [type: string, counts: Counts][] {
+    return [...this.#types].sort(([a], [b]) => (a < b ? -1 : 1));
+  }
+
+  /** `Object.fromEntries` makes even `__proto__` an ordinary key. */
   byType(score: (counts: Counts) => Score): Record<string, Score> {
-    const sorted = [...this.#types].sort(([a], [b]) => (a < b ? -1 : 1));
-    return Object.fromEntries(sorted.map(([type, counts]) => [type, score(counts)]));
+    return Object.fromEntries(this.each().map(([type, counts]) => [type, score(counts)]));
   }
 }

@@ -11,6 +11,10 @@ export interface RelationScores {
 
 const itemsOf = ({ relations }: Pair): Item[] => relations.map(({ type }) => ({ type, key: '' }));
 
+export function addRelations(types: TypeCounts, gold: RelationExample, predicted: RelationExample): void {
+  gold.pairs.forEach((pair, index) => types.add(itemsOf(pair), itemsOf(predicted.pairs[index])));
+}
+
 /** DialogRE's F1: micro-averaged over the relations of all pairs, so a right "no relation" earns nothing. */
 export function scoreRelations(
   gold: readonly RelationExample[],
@@ -18,8 +22,6 @@ export function scoreRelations(
 ): RelationScores {
   checkAlignment(gold, predicted);
   const types = new TypeCounts();
-  gold.forEach(({ pairs }, example) => {
-    pairs.forEach((pair, index) => types.add(itemsOf(pair), itemsOf(predicted[example].pairs[index])));
-  });
+  gold.forEach((example, index) => addRelations(types, example, predicted[index]));
   return { relation: dialogreScoreOf(types.total), byType: types.byType(dialogreScoreOf) };
 }

@@ -1,25 +1,58 @@
 import {
   collect,
   conversationalScore,
-  Pipeline,
+  type Example,
+  InputError,
+  noteOnStrangers,
+  openModel,
   type Predictor,
   type RelationExample,
   type Task,
 } from '@ie-prompt/core';
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { totalWork, WORTH_PROCESSES } from '../jobs/local.js';
+import { note } from '../print.js';
 import { printScores } from '../scores.js';
 import { type EvaluateFlags, pipelineOptions, readOptions } from './flags.js';
 
+/** F1c takes about this many times the work of F1. */
+const PREFIX_WORK = 6;
+
+async function predictAll(task: Task, folder: string, gold: Example[], flags: EvaluateFlags) {
+  const work = totalWork(gold) * (flags.conversational ? PREFIX_WORK : 1);
+  const { precision, processes = work > WORTH_PROCESSES ? undefined : 0 } = flags;
+  const model = await openModel(task, folder, { ...pipelineOptions(flags), precision, processes });
+  try {
+    const strangers = noteOnStrangers(gold, model.labels);
+    if (strangers) note(strangers);
+    const predict: Predictor<Example> = (examples) => collect(model.answer(examples));
+    const predicted = await predict(gold);
+    if (!flags.conversational) return { predicted };
+    return { predicted, conversational: await conversationalScore(gold as RelationExample[], predict as Predictor<RelationExample>) };
+  } finally {
+    await model.close();
+  }
+}
+
 export async function evaluate(task: Task, folder: string, file: string, flags: EvaluateFlags): Promise<void> {
+  const { report } = flags;
+  if (report !== undefined) {
+    // The ending keeps a slip of the hand from writing over data.
+    if (!/\.html?$/i.test(report)) throw new InputError(`--report ${report}: give a name that ends in .html.`);
+    await mkdir(dirname(report), { recursive: true });
+  }
   const read = (path: string) => collect(task.read(path, readOptions(flags)));
   const gold = await read(file);
   const train = flags.baseline === undefined ? undefined : await read(flags.baseline);
-  const pipeline = await Pipeline.load(task, folder, pipelineOptions(flags));
-  const { byType, ...scores } = (await pipeline.evaluate(gold, flags)) as Record<string, unknown>;
-  if (flags.conversational) {
-    const predict = ((examples) => pipeline.predict(examples, flags)) as Predictor<RelationExample>;
-    scores.conversational = await conversationalScore(gold as RelationExample[], predict);
-  }
-  await pipeline.dispose();
-  const baseline = train && { name: task.baseline.name, scores: task.score(gold, task.baseline.predict(train, gold)) };
-  await printScores({ ...scores, byType }, flags.json, baseline);
+  const { predicted, conversational } = await predictAll(task, folder, gold, flags);
+  const baseline = train && { name: task.baseline.name, predicted: task.baseline.predict(train, gold) };
+
+  const { byType, ...scores } = task.score(gold, predicted) as Record<string, unknown>;
+  const beaten = baseline && { ...baseline, scores: task.score(gold, baseline.predicted) };
+  await printScores({ ...scores, ...(conversational && { conversational }), byType }, flags.json, beaten);
+  if (report === undefined) return;
+  const { writeReport } = await import('../report/report.js');
+  await writeReport(task, { folder, file, gold, predicted, conversational, baseline }, flags);
+  note(`Wrote ${report}.`);
 }

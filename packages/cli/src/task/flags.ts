@@ -1,11 +1,12 @@
-import { type BackboneOptions, InputError, type PipelineOptions, type Precision } from '@ie-prompt/core';
+import { InputError, type OpenOptions, type PipelineOptions, type Precision } from '@ie-prompt/core';
 import type { ReadOptions } from '@ie-prompt/data';
 import { readFile } from 'node:fs/promises';
 import { note } from '../print.js';
 import { downloadProgress } from './progress.js';
 
 type ReadFlags = Pick<ReadOptions, 'from' | 'annotator'>;
-type RunFlags = ReadFlags & Pick<BackboneOptions, 'device' | 'threads'>;
+export type RunFlags = ReadFlags & Pick<OpenOptions, 'device' | 'threads' | 'processes'>;
+export type QueueFlags = RunFlags & { queue?: string };
 
 interface SettingFlags {
   config?: string;
@@ -21,9 +22,24 @@ interface SettingFlags {
 export type TrainFlags = RunFlags &
   SettingFlags & { out: string; dev?: string; checkpointEvery?: number; resume?: boolean; overwrite?: boolean };
 export type PredictFlags = RunFlags & { precision?: Precision };
-export type EvaluateFlags = PredictFlags & { json?: boolean; conversational?: boolean; baseline?: string };
+export type EvaluateFlags = PredictFlags & { json?: boolean; conversational?: boolean; baseline?: string; report?: string };
+export type WorkerFlags = RunFlags & { queue: string };
+export type ExportFlags = { out: string; precision: Precision; overwrite?: boolean; threads?: number };
+export type ServeFlags = PredictFlags & { port: number; host: string; allowHost?: string[]; maxBody: number; maxQueue: number };
+export type ExperimentFlags = QueueFlags &
+  SettingFlags &
+  Partial<Record<'data' | 'train' | 'dev' | 'test' | 'rows' | 'figures', string>> & {
+    out: string;
+    scoreOn: 'dev' | 'test';
+    seeds?: number;
+    keepModels?: boolean;
+    json?: boolean;
+  };
 export type SchemaFlags = ReadFlags & SettingFlags & { dev?: string };
 export type PreviewFlags = ReadFlags & SettingFlags & { model?: string; limit?: number };
+
+/** The log of training, in a model's folder. */
+export const LOG = 'metrics.jsonl';
 
 export const readOptions = ({ from, annotator }: ReadFlags): ReadOptions => ({ from, annotator, onWarning: note });
 

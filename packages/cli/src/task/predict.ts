@@ -1,37 +1,34 @@
-import { InputError, Pipeline, type Task } from '@ie-prompt/core';
-import { type Example, textOf } from '@ie-prompt/data';
+import { fingerprintOf, inOrder, InputError, type Task, workOf } from '@ie-prompt/core';
+import type { Example } from '@ie-prompt/data';
+import { runnerFor } from '../jobs/runner.js';
 import { note, print } from '../print.js';
 import { asTheyArrive } from './arrivals.js';
-import { pipelineOptions, type PredictFlags, readOptions } from './flags.js';
+import { type PredictFlags, type QueueFlags, readOptions } from './flags.js';
 
-/** At most 512 examples are predicted together, and fewer where they are long. */
-const BATCH_CHARACTERS = 512_000;
-const sizeOf = (example: Example) => Math.max(1000, textOf(example).length);
+/** The work in one job: about 500 sentences, or 150 pairs of a dialogue. */
+const JOB_WORK = 200_000;
 
-export async function predict(task: Task, folder: string, file: string, flags: PredictFlags): Promise<void> {
-  const pipeline = await Pipeline.load(task, folder, pipelineOptions(flags));
-  let answered = 0;
-  async function answer(examples: Example[]): Promise<void> {
-    let results;
-    try {
-      results = await pipeline.predict(examples, { ...flags, firstIndex: answered });
-    } catch (error) {
-      if (!(error instanceof InputError) || examples.length === 1) throw error;
-      // The examples before a bad one still get their results.
-      for (const example of examples) await answer([example]);
-      return;
-    }
-    for (const result of results) await print(JSON.stringify(result));
-    answered += results.length;
+export async function predict(task: Task, model: string, file: string, flags: PredictFlags & QueueFlags) {
+  const fingerprint = await fingerprintOf(model);
+  const runner = await runnerFor(task, flags);
+  let count = 0;
+  function start(examples: Example[]) {
+    const firstIndex = (count += examples.length) - examples.length;
+    return runner.do('predict', { model, fingerprint, precision: flags.precision, examples, firstIndex });
   }
 
-  if (file === '-' && process.stdin.isTTY) note('Type the input, and end it with Ctrl-D.');
   try {
-    const examples = task.read(file, { ...readOptions(flags), labelled: false });
-    for await (const batch of asTheyArrive(examples, BATCH_CHARACTERS, sizeOf)) await answer(batch);
+    // The model loads before the first line is waited for.
+    if (file === '-' && flags.queue === undefined) await start([]);
+    if (file === '-' && process.stdin.isTTY) note('Type the input, and end it with Ctrl-D.');
+    const batches = asTheyArrive(task.read(file, { ...readOptions(flags), labelled: false }), JOB_WORK, workOf);
+    for await (const { results, mistake } of inOrder(batches, start, runner.width.predict)) {
+      for (const result of results) await print(JSON.stringify(result));
+      if (mistake !== undefined) throw new InputError(mistake);
+    }
   } finally {
     // After a mistake, an open pipe would keep the process alive.
     if (file === '-') process.stdin.destroy();
-    await pipeline.dispose();
+    await runner.close();
   }
 }

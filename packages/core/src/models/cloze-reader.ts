@@ -9,6 +9,8 @@ import { separately, type Sequence, sharing } from './cloze-sequences.js';
 export interface Reader<Layout = unknown> {
   /** The backbone's, with the token that stands for the mask. */
   tokenizer: Tokenizer;
+  /** What a decoder reads before its answer. */
+  lead?: number[];
   sequences(prompts: Slot[][]): Sequence[];
   layout(sequences: Sequence[]): Layout;
   /** From embeddings [tokens, width] to the states that are read, [read, width]. */
@@ -55,6 +57,7 @@ function t5Reader(t5: T5, { template, shared, masked }: Form): Reader {
   return {
     tokenizer: { ...t5.tokenizer, special: { ...t5.tokenizer.special, mask } },
     sequences: (prompts) => prompts.map((slots, i) => ({ slots, positions: [], read: [0], askers: [i] })),
+    lead,
     layout,
     states: (embeddings, { source, target, lead, read }: Tensors<ReturnType<typeof layout>>) =>
       tf.gather(t5.decode(t5.embed(lead), t5.encode(embeddings, source), target), read),

@@ -1,21 +1,24 @@
-import { type Backbone, Encoder, T5 } from '@ie-prompt/backbones';
+import { type Backbone, Encoder, type EncoderLayout, T5 } from '@ie-prompt/backbones';
 import { InputError } from '@ie-prompt/data/errors';
 import { createRandom } from '@ie-prompt/data/random';
 import { floats, ints, Parameter, type Tensors } from '@ie-prompt/engine';
-import type { Layer, Verbalizer } from '@ie-prompt/layers';
+import type { Layer } from '@ie-prompt/layers';
 import { IGNORED, maskedTokenLoss, multiLabelLoss, verbalizerLoss } from '@ie-prompt/losses';
 import { chooseLabels, tuneFallback } from '@ie-prompt/metrics';
-import { type Fields, type Filled, type Template } from '@ie-prompt/templates';
+import type { Fields, Filled } from '@ie-prompt/templates';
 import * as tf from '@tensorflow/tfjs-core';
 import { loadModel, type LoadOptions } from '../bundle.js';
+import { type Exported, exportModel, type ExportOptions } from '../export/export.js';
+import { clozeWriter } from '../export/graphs.js';
 import { loadPeft } from '../peft/read.js';
 import { inChunks, withinBudget } from './batches.js';
+import { checkDefinition, type ClozeDefinition, type ClozeExample, type ClozeOutputs, type ClozePrediction } from './cloze-definition.js';
 import { type Reader, readerFor } from './cloze-reader.js';
 import { separately, type Sequence } from './cloze-sequences.js';
+import { attendedPieces, type Inspection } from './inspect.js';
 import {
   ByPrecision,
   type Losses,
-  type ModelDefinition,
   type PredictOptions,
   PromptModel,
   weighted,
@@ -23,77 +26,12 @@ import {
 import { Prompt } from './prompt.js';
 import { adapted } from './tuning.js';
 
-/** What the losses of a cloze model are computed from. */
-export interface ClozeOutputs {
-  /** [examples, labels] */
-  scores: tf.Tensor;
-  /** [examples, labels], with a 1 for each right label. */
-  labels: tf.Tensor;
-  /** The final state of each example's mask, [examples, width]. */
-  states: tf.Tensor;
-  /** From the `masked` template: scores [hidden tokens, vocabulary], and the ids that were hidden. */
-  masked: { scores: tf.Tensor; targets: tf.Tensor };
-}
-
-export interface ClozeDefinition<
-  Name extends string,
-  Label extends string,
-  Masked extends string = never,
-> extends ModelDefinition<Name> {
-  verbalizer: Verbalizer<Label>;
-  /** A sigmoid for each label in place of one softmax, so that an example can have several labels, or none. */
-  multiLabel?: boolean;
-  /** Keeps an offset for each label's score, which `calibrate` sets. */
-  calibrated?: boolean;
-  /** Inputs that are equal up to the template's first `sep` share one pass over that part. */
-  shared?: boolean;
-  /** A second template, for training only. The model predicts the `masked` pieces in its fields. */
-  masked?: Template<Masked>;
-  /** By default, the cross-entropy of the labels, and that of the masked tokens where there are any. */
-  losses?: Losses<ClozeOutputs>;
-}
-
-export type ClozeExample<Name extends string, Label extends string, Masked extends string = never> = Fields<Name> & {
-  label: Label | readonly Label[];
-  /** The fields of the `masked` template, where this example takes part in that pass. */
-  masked?: Fields<Masked>;
-};
-
-export interface ClozePrediction<Label extends string> {
-  /** The likeliest label, and its probability. */
-  label: Label;
-  score: number;
-  /** With `multiLabel`, those that pass the thresholds. Otherwise, `label` alone. */
-  labels: Label[];
-  scores: Record<Label, number>;
-  truncated: boolean;
-}
-
 /** Tokens in one pass at prediction. */
 const BATCH_TOKENS = 1024;
 /** With sharing, questions that differ by less than this cut a long context at the same place. */
 const QUESTION_STEP = 32;
 
 const fixed = (parameter: Parameter) => Object.assign(parameter, { trainable: false });
-
-function checkDefinition(definition: ClozeDefinition<string, string, string>, needsMask: boolean) {
-  const { template, shared, masked, verbalizer, calibrated, multiLabel } = definition;
-  const { parts } = template;
-  const kinds = parts.map(({ kind }) => kind);
-  const masks = kinds.filter((kind) => kind === 'mask').length;
-  if (masks > 1 || (masks === 0 && needsMask))
-    throw new InputError(`The template has ${masks} masks, and its verbalizer reads one. Use \${mask} once.`);
-  if (shared && !kinds.slice(0, kinds.indexOf('mask')).includes('sep'))
-    throw new InputError('To share a context, the template needs a ${sep} after it and before the mask.');
-  if (masked?.parts.some(({ kind }) => kind === 'mask'))
-    throw new InputError('The masked template has a ${mask}. Mark the pieces of its fields as masked instead.');
-  if (verbalizer.labels.length === 0) throw new InputError('The verbalizer has no labels. Give it at least one.');
-  if (calibrated && multiLabel)
-    throw new InputError('Calibration evens out labels that exclude each other. With multiLabel, use tuneThreshold.');
-  for (const part of parts)
-    if (part.kind === 'field' && ['label', 'masked'].includes(part.name))
-      throw new InputError(`A field cannot be named "${part.name}": examples use that name for training.`);
-}
 
 /** A backbone that fills in a mask, and a verbalizer that reads a label from it. */
 export class Cloze<
@@ -108,10 +46,7 @@ export class Cloze<
 
   protected readonly compiled = new ByPrecision((precision) =>
     this.device.program<ReturnType<Cloze['pack']>, 'probabilities'>(
-      (inputs) => {
-        const scores = this.#scores(this.#encode(inputs));
-        return { probabilities: this.definition.multiLabel ? tf.sigmoid(scores) : tf.softmax(scores) };
-      },
+      (inputs) => ({ probabilities: this.#probabilities(this.#encode(inputs)) }),
       { precision },
     ),
   );
@@ -166,9 +101,11 @@ export class Cloze<
     return loadPeft(folder, backbone, definition, (whole) => Cloze.create(backbone, whole));
   }
 
-  override fill(inputs: readonly Fields<Name>[]): Promise<Filled[]> {
-    const { template, shared } = this.definition;
-    return this.fillIn(template, inputs, this.reader.tokenizer, shared ? QUESTION_STEP : 1);
+  override async fill(inputs: readonly Fields<Name>[]): Promise<Filled[]> {
+    const { template, shared, readFirst } = this.definition;
+    const filled = await this.fillIn(template, inputs, this.reader.tokenizer, shared ? QUESTION_STEP : 1);
+    if (readFirst) for (const { slots } of filled) slots[0].role = 'mask';
+    return filled;
   }
 
   /** The prompts of the masked pass, for the examples that take part in it. */
@@ -190,6 +127,28 @@ export class Cloze<
       }
     }
     return predictions;
+  }
+
+  /** The mask's state and attention for each input. It needs an encoder. */
+  async inspect(inputs: readonly Fields<Name>[], { precision }: PredictOptions = {}): Promise<Inspection[]> {
+    const { backbone } = this;
+    if (!(backbone instanceof Encoder)) throw new InputError(`inspect needs an encoder, and ${backbone.name} is a T5.`);
+    const program = this.device.program<ReturnType<Cloze['pack']>, 'state' | 'weights'>(
+      ({ prompt, layout }) => backbone.inspect(this.prompt.embed(prompt), layout as Tensors<EncoderLayout>),
+      { precision },
+    );
+    const found: Inspection[] = [];
+    try {
+      for (const filled of await this.fill(inputs)) {
+        const { state, weights } = await program.run(this.pack(this.#sequences([filled])));
+        // The keys of a prefix stand before the prompt's.
+        const own = weights.data.subarray(-filled.slots.length);
+        found.push({ state: state.data, attention: await attendedPieces(filled.slots, own, backbone.tokenizer) });
+      }
+    } finally {
+      await program.dispose();
+    }
+    return found;
   }
 
   /** The share of examples whose predicted labels are exactly theirs. */
@@ -220,6 +179,12 @@ export class Cloze<
     // A probability can round to 0, which has no logarithm.
     const total = (label: Label) => predictions.reduce((sum, { scores }) => sum + Math.log(scores[label] + 1e-45), 0);
     this.offsets.set(this.labels.map((label) => -total(label) / inputs.length));
+  }
+
+  export(folder: string, options?: ExportOptions): Promise<Exported> {
+    const { tokenizer, lead = [] } = this.reader;
+    const write = clozeWriter(this as unknown as Cloze, lead, (states) => this.#probabilities(states));
+    return exportModel({ model: this, prompt: this.prompt, tokenizer, write }, folder, options);
   }
 
   async batch(examples: readonly ClozeExample<Name, Label, Masked>[]) {
@@ -273,6 +238,10 @@ export class Cloze<
   #scores(states: tf.Tensor): tf.Tensor {
     const scores = this.verbalizer.apply(states);
     return this.definition.calibrated ? tf.add(scores, this.offsets.tensor) : scores;
+  }
+
+  #probabilities(states: tf.Tensor): tf.Tensor {
+    return (this.definition.multiLabel ? tf.sigmoid : tf.softmax)(this.#scores(states));
   }
 
   #sequences(filled: Filled[]): Sequence[] {

@@ -5,6 +5,7 @@ import { nested } from '@ie-prompt/layers';
 import { type Fields, fill, type Filled, show, type Template } from '@ie-prompt/templates';
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { saveBundle, type SaveOptions } from '../bundle.js';
+import type { Exported, ExportOptions } from '../export/export.js';
 import { writePeft } from '../peft/write.js';
 import type { Prompt, PromptOptions } from './prompt.js';
 import type { TuningOptions } from './tuning.js';
@@ -122,8 +123,11 @@ export abstract class PromptModel<Name extends string = string> {
 
   /** Writes the model's LoRA or soft prompt as a PEFT adapter. A model that is more than that is refused. */
   savePeft(folder: string, { overwrite }: Pick<SaveOptions, 'overwrite'> = {}): Promise<void> {
-    return writePeft(this, folder, () => this.prompt.softEmbeddings(), overwrite);
+    return writePeft(this, folder, () => this.prompt.embeddingsOf(), overwrite);
   }
+
+  /** Writes ONNX files, a tokenizer and a description, and checks the files against the model. */
+  abstract export(folder: string, options?: ExportOptions): Promise<Exported>;
 
   /** Frees the compiled graphs and whatever is on the device. Whoever creates a model disposes of it. */
   async dispose(): Promise<void> {

@@ -68,7 +68,7 @@ export class Prompt {
 
   /** `order` points into a table of the prompt's own rows, then the batch's distinct words, then each encoded field's. */
   feeds(slots: readonly Slot[]) {
-    const names = Object.keys(this.fields);
+    const names = this.encodedFields;
     // An axis cannot be empty, so every list starts with one id.
     const lists = [undefined, ...names].map(() => new Map([[this.backbone.tokenizer.special.end, 0]]));
     const listOf = ({ field }: Slot) => (field ? names.indexOf(field.name) + 1 : 0);
@@ -85,9 +85,18 @@ export class Prompt {
     return { words: lists.map((list, i) => ints([...list.keys()], `words ${i}`)), order: ints(order, 'tokens') };
   }
 
-  /** The soft tokens as the backbone gets them, [count, width]. */
-  async softEmbeddings(): Promise<Result> {
-    const slots = [...this.#rows.keys()].slice(0, this.own.soft!.shape[0]).map((token) => ({ token }));
+  /** The names of the soft tokens, and then of the added ones. */
+  get ownTokens(): string[] {
+    return [...this.#rows.keys()];
+  }
+
+  get encodedFields(): string[] {
+    return Object.keys(this.fields);
+  }
+
+  /** Some of `ownTokens`, by default the soft ones, as the backbone gets them: [count, width]. */
+  async embeddingsOf(tokens = this.ownTokens.slice(0, this.own.soft!.shape[0])): Promise<Result> {
+    const slots = tokens.map((token) => ({ token }));
     const program = this.backbone.device.program<PromptFeeds, 'rows'>((feeds) => ({ rows: this.embed(feeds) }));
     return (await program.run(this.feeds(slots)).finally(() => program.dispose())).rows;
   }
@@ -99,10 +108,12 @@ export class Prompt {
       ...(soft ? [toEmbeddings(soft.tensor, unit, this.encoder)] : []),
       ...(tokens ? [toEmbeddings(tokens.tensor, unit)] : []),
       this.backbone.embed(plain),
-      ...Object.values(this.fields).map((layer, i) =>
-        toEmbeddings(tf.div(this.backbone.embed(encoded[i]), unit.tensor), unit, layer),
-      ),
+      ...this.encodedFields.map((name, i) => this.encodeField(name, this.backbone.embed(encoded[i]))),
     ];
     return tf.gather(tf.concat(table), order);
+  }
+
+  encodeField(name: string, embeddings: tf.Tensor): tf.Tensor {
+    return toEmbeddings(tf.div(embeddings, this.own.unit.tensor), this.own.unit, this.fields[name]);
   }
 }

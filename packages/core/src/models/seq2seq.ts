@@ -5,6 +5,8 @@ import { sequenceLoss } from '@ie-prompt/losses';
 import type { Fields } from '@ie-prompt/templates';
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { loadModel, type LoadOptions } from '../bundle.js';
+import { type Exported, exportModel, type ExportOptions } from '../export/export.js';
+import { seq2seqWriter } from '../export/graphs.js';
 import { loadPeft } from '../peft/read.js';
 import { inChunks, withinBudget } from './batches.js';
 import { type Branch, Parse } from './grammar.js';
@@ -136,6 +138,11 @@ export class Seq2Seq<Name extends string = string> extends PromptModel<Name> {
       maxTokens: targets.reduce((most, { length }) => Math.max(most, length), 1),
     });
     return targets.filter((target, i) => target.join() === generations[i].tokens.join()).length / examples.length;
+  }
+
+  export(folder: string, options?: ExportOptions): Promise<Exported> {
+    const { tokenizer } = this.backbone;
+    return exportModel({ model: this, prompt: this.prompt, tokenizer, write: seq2seqWriter(this) }, folder, options);
   }
 
   async batch(examples: readonly Seq2SeqExample<Name>[]) {

@@ -6,9 +6,10 @@ import type { Precision } from '@ie-prompt/engine';
 import { blame, type LoopOptions, nameOf, type TrainResult } from '@ie-prompt/trainer';
 import { createHash } from 'node:crypto';
 import { openBundle, type SaveOptions } from '../bundle.js';
+import type { Exported, ExportOptions } from '../export/export.js';
 import { withinBudget } from '../models/batches.js';
 import type { PredictOptions } from '../models/prompt-model.js';
-import { labelsFor, noteOnStrayWords, strangers } from './schema.js';
+import { labelsFor, noteOnStrangers, noteOnStrayWords, strangers } from './schema.js';
 import { parseSettings, type TrainingSettings } from './settings.js';
 import type { BuildContext, System, Task } from './task.js';
 
@@ -24,7 +25,8 @@ export interface PipelineTrainOptions<E, Settings>
   settings?: Partial<Settings>;
 }
 
-function digest(examples: readonly Example[]): string {
+/** A short checksum of some examples, whatever their ids. */
+export function digestOf(examples: readonly Example[]): string {
   const hash = createHash('sha256');
   for (const example of examples) hash.update(JSON.stringify({ ...example, id: undefined }));
   return hash.digest('hex').slice(0, 16);
@@ -101,8 +103,8 @@ export class Pipeline<
       const identity = {
         ...settings,
         "the backbone's commit": pipeline.context.backbone.revision,
-        'the training data': digest(train),
-        'the dev data': digest(dev),
+        'the training data': digestOf(train),
+        'the dev data': digestOf(dev),
       };
       const defaults = task.settings.safeParse({}).data as Record<string, unknown> | undefined;
       pipeline.result = await pipeline.system.train(train, {
@@ -194,6 +196,13 @@ export class Pipeline<
     return this.system.model.save(folder, { overwrite, task: { name: this.task.name, settings, labels, state } });
   }
 
+  /** Writes the model as ONNX. Its description says how the task makes a prompt's fields. */
+  export(folder: string, options: Omit<ExportOptions, 'about'> = {}): Promise<Exported> {
+    const { settings, state } = this.context;
+    const about = { task: this.task.name, fields: this.task.fields, settings, state };
+    return this.system.model.export(folder, { ...options, about });
+  }
+
   dispose(): Promise<void> {
     return this.system.model.dispose();
   }
@@ -203,8 +212,7 @@ export class Pipeline<
   }
 
   #noteStrangers(gold: readonly E[]): void {
-    const types = strangers(gold, this.labels);
-    if (types.length > 0)
-      (this.options.onNote ?? console.warn)(`Not in the training data, and so scored as misses: ${types.join(', ')}.`);
+    const note = noteOnStrangers(gold, this.labels);
+    if (note) (this.options.onNote ?? console.warn)(note);
   }
 }

@@ -12,6 +12,11 @@ export function strangers(examples: readonly Example[], labels: string[]): strin
   return types.filter((type) => !labels.includes(type));
 }
 
+export function noteOnStrangers(gold: readonly Example[], labels: string[]): string | undefined {
+  const types = strangers(gold, labels);
+  return types.length > 0 ? `Not in the training data, and so scored as misses: ${types.join(', ')}.` : undefined;
+}
+
 /** The labels of a model that is trained on `examples`. */
 export function labelsFor(kind: string, examples: readonly Example[], settings: TrainingSettings): string[] {
   const labels = [...new Set(settings.labels ?? labelsOf(examples))];

@@ -2,7 +2,9 @@ import type { Backbone } from '@ie-prompt/backbones';
 import type { Example, Kind, ReadOptions } from '@ie-prompt/data';
 import type { LoopOptions, TrainResult } from '@ie-prompt/trainer';
 import type { z } from 'zod';
+import type { Inspection } from '../models/inspect.js';
 import type { PredictOptions, PromptModel } from '../models/prompt-model.js';
+import type { Experiment } from './experiment.js';
 import type { TrainingSettings } from './settings.js';
 
 export type Predictor<E> = (examples: readonly E[]) => Promise<E[]>;
@@ -32,6 +34,8 @@ export interface System<E> {
   predict(examples: readonly E[], options: PredictOptions): Promise<E[]>;
   /** Labelled lines for each prompt of an example. With `training`, as training on that example would see it. */
   preview(example: E, options: { training: boolean }): Promise<Record<string, string>[]>;
+  /** For a report's figures: one for each pair, from `Cloze.inspect`. */
+  inspect?(examples: readonly E[], options: PredictOptions): Promise<Inspection[]>;
 }
 
 export interface BuildContext<Settings, State> {
@@ -62,6 +66,12 @@ export interface Task<
 > extends Problem<E, Scores> {
   name: string;
   description: string;
+  /** `import.meta.url` of a module that exports this task. With it, prediction can run in other processes. */
+  module?: string;
+  /** The tables of its paper, for the `experiment` command. */
+  experiments?: Record<string, Experiment>;
+  /** How each field of the template is made from an example, for whoever runs the exported model. */
+  fields?: Record<string, string>;
   /** From `trainingSettings`, extended by the task's own. */
   settings: z.ZodType<Settings>;
   words?: LabelSchema<E, Settings>;

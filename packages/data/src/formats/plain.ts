@@ -5,7 +5,8 @@ import { parseTranscript } from '../input/transcript.js';
 import { defined } from '../input/validate.js';
 import type { FileFormat } from './format.js';
 
-function exampleOf(text: string, forRelations: boolean): Example {
+/** Plain text as the input of a prediction: a document, or a transcript whose pairs are to be proposed. */
+export function exampleOf(text: string, forRelations: boolean): Example {
   if (!forRelations) return { text, events: [] };
   const turns = parseTranscript(text);
   return turns.some(({ speaker }) => speaker !== '') ? { turns, pairs: [], raw: true } : { text, pairs: [], raw: true };

@@ -61,7 +61,7 @@ function openTensorFlow(threads?: number): Device {
 }
 
 /** Two versions of the native library must not meet in one process, so the user's own also serves `cpu`. */
-function loadOnnxRuntime(device: DeviceName): Runtime['ort'] {
+export function loadOnnxRuntime(device: DeviceName): Runtime['ort'] {
   // Later releases report to Microsoft unless this is set before they load.
   process.env.ORT_DISABLE_TELEMETRY ??= '1';
   const name = device === 'cpu' && !isInstalled(CURRENT_RUNTIME) ? 'onnxruntime-cpu' : CURRENT_RUNTIME;

@@ -11,7 +11,7 @@ export class Value {
   constant?: { type: ElementType; shape: number[]; data: () => Elements };
   /** Set where the value holds a parameter that no run of this graph changes. */
   fixed?: Parameter;
-  constructor(readonly name: string) {}
+  constructor(public name: string) {}
 }
 
 export interface Port {
@@ -45,6 +45,8 @@ export interface GraphOptions {
   markersFrom: number;
   /** The largest magnitude of a quantized weight. Without it, products are in fp32. */
   int8Range?: number;
+  /** For a file that other programs run: standard operators alone, and every parameter built in. */
+  portable?: boolean;
 }
 
 function nextPrime(after: number): number {

@@ -95,13 +95,17 @@ kernel<tf.SoftmaxAttrs>('Softmax', ({ logits }, { dim }) =>
   node('Softmax', [logits], logits.shape, 'float32', { axis: dim }),
 );
 
-kernel<tf.BatchMatMulAttrs>('BatchMatMul', ({ a, b }, { transposeA, transposeB }) => {
+kernel<tf.BatchMatMulAttrs>('BatchMatMul', ({ a, b }, { transposeA, transposeB }, g) => {
   const [rows, inner] = transposeA ? a.shape.slice(-2).reverse() : a.shape.slice(-2);
   const [other, columns] = transposeB ? b.shape.slice(-2).reverse() : b.shape.slice(-2);
   if (inner !== other) throw new Error(`matMul: the shapes [${a.shape.join()}] and [${b.shape.join()}] do not fit.`);
   const batch = tf.backend_util.assertAndGetBroadcastShape(a.shape.slice(0, -2), b.shape.slice(0, -2));
   const flags = { transA: Number(transposeA), transB: Number(transposeB) };
   if (batch.length === 0) return node('Gemm', [a, b], [rows, columns], 'float32', flags);
+  if (g.options.portable) {
+    const turned = (x: tf.Tensor) => tf.transpose(x, [...x.shape.keys()].toSpliced(-2, 2, x.rank - 1, x.rank - 2));
+    return node('MatMul', [transposeA ? turned(a) : a, transposeB ? turned(b) : b], [...batch, rows, columns], 'float32');
+  }
   // The product can read [tokens, heads, width] as [heads, tokens, width], which saves the copy.
   const [[left, transBatchA], [right, transBatchB]] = [a, b].map(valueOf).map((value) => {
     const { op, attributes, inputs } = value.producer ?? {};
@@ -211,7 +215,7 @@ kernel<tf.GatherV2Attrs>('GatherV2', ({ x, indices }, attrs, g) => {
   // A table gains nothing from being built in, and would take its memory twice.
   const { fixed } = valueOf(x);
   const shape = x.shape.toSpliced(axis, 1, ...indices.shape);
-  return node('Gather', [fixed ? g.feed(fixed) : x, indices], shape, x.dtype, { axis });
+  return node('Gather', [fixed && !g.options.portable ? g.feed(fixed) : x, indices], shape, x.dtype, { axis });
 });
 // `ScatterND` would be the natural choice, but its threads race on repeated ids. `ScatterElements` adds in order.
 kernel<tf.UnsortedSegmentSumAttrs>('UnsortedSegmentSum', ({ x, segmentIds }, { numSegments }, g) => {

@@ -65,7 +65,8 @@ export function encodeModel(body: Body, constants: Value[], store: (bytes: Uint8
     const place = external && Object.entries(external).map(([key, value]) => ({ 1: key, 2: String(value) }));
     return { 1: shape, 2: ELEMENT[type], 8: name, ...(place ? { 13: place, 14: 1 } : { 9: bytes }) };
   });
-  const operatorSets = [{ 2: 19 }, { 1: 'com.microsoft', 2: 1 }];
+  const isStandard = ({ op, body }: Node) => !op.includes(':') && !body;
+  const operatorSets = [{ 2: 19 }, body.nodes.every(isStandard) ? undefined : { 1: 'com.microsoft', 2: 1 }];
   const model = { 1: 9, 2: 'ie-prompt', 7: { ...graph(body), 5: initializers }, 8: operatorSets };
   return write(protobuf.Writer.create(), model).finish();
 }

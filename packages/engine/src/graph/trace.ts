@@ -2,15 +2,14 @@ import type { Tensor } from '@tensorflow/tfjs-core';
 import { type Feed, mapFeeds } from '../feeds.js';
 import type { Parameter } from '../parameter.js';
 import { during } from '../run.js';
-import { type Body, type ElementType, Graph, type Node, type Port, prune, type Value } from './graph.js';
+import { type Body, type ElementType, Graph, type GraphOptions, type Node, type Port, prune, type Value } from './graph.js';
 import './kernels.js';
 import { bytesOf } from './onnx.js';
 import { record, tensorOf, valueOf } from './recorder.js';
 
-export interface TraceOptions {
+export interface TraceOptions extends Omit<GraphOptions, 'markersFrom'> {
   /** Whether a parameter stays the same from run to run, so that it may be built in and packed once. */
   isFixed(parameter: Parameter): boolean;
-  int8Range?: number;
 }
 
 /** A function as a graph. */
@@ -31,7 +30,7 @@ export interface Arguments<Inputs> {
 type Traced = (inputs: never) => Record<string, Tensor>;
 
 function traceOnce(fn: Traced, feeds: unknown, options: TraceOptions, markersFrom: number): Trace {
-  const graph = new Graph({ markersFrom, int8Range: options.int8Range });
+  const graph = new Graph({ ...options, markersFrom });
   const [inputs, outputs]: Port[][] = [[], []];
   const markers = new Map<string, number>();
   const results: Trace['results'] = new Map();
@@ -52,7 +51,9 @@ function traceOnce(fn: Traced, feeds: unknown, options: TraceOptions, markersFro
   const output = (tensor: Tensor) => {
     let value = valueOf(tensor);
     if (!value.producer || outputs.some((port) => port.value === value)) value = graph.emit('Identity', [value]);
-    outputs.push({ value, type: tensor.dtype as ElementType });
+    const axisOf = (size: number) => [...markers].find(([, marker]) => marker === size)?.[0] ?? size;
+    const shape = options.portable ? tensor.shape.map(axisOf) : undefined;
+    outputs.push({ value, type: tensor.dtype as ElementType, shape });
     return value;
   };
 

@@ -1,5 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import type { Graph, Value } from '../graph/graph.js';
+import { ELEMENT } from '../graph/onnx.js';
 import { tensorOf, valueOf } from '../graph/recorder.js';
 import type { Parameter } from '../parameter.js';
 import { fused } from './fused.js';
@@ -60,7 +61,9 @@ function int8Product(x: Value, count: number, weight: Parameter, range: number, 
   const values = g.constant('int8', weight.shape.toReversed(), part('values'));
   const scales = g.constant('float32', [weight.shape[0]], part('scales'));
   values.fixed = scales.fixed = weight;
-  return g.emit('com.microsoft:MatMulIntegerToFloat', [rows, values, rowScales, scales, zero]);
+  if (!g.options.portable) return g.emit('com.microsoft:MatMulIntegerToFloat', [rows, values, rowScales, scales, zero]);
+  const sums = g.emit('Cast', [g.emit('MatMulInteger', [rows, values, zero])], { to: ELEMENT.float32 });
+  return g.emit('Mul', [g.emit('Mul', [sums, scales]), rowScales]);
 }
 
 const op = fused<{ exact: boolean }>('Dense', {
@@ -77,6 +80,7 @@ const op = fused<{ exact: boolean }>('Dense', {
     const product = int8Product(x, shape[0], weight.fixed, int8Range, g);
     return tensorOf(bias ? g.emit('Add', [product, bias]) : product, shape);
   },
+  isStandard: () => true,
   gradient: (dy, [x, weight]) => [() => tf.matMul(dy, weight), () => tf.matMul(dy, x, true), () => tf.sum(dy, 0)],
 });
 

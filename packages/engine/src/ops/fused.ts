@@ -10,6 +10,8 @@ interface Definition<Settings, Result> {
   compute: (inputs: tf.Tensor[], settings: Settings) => Result;
   /** The op as ONNX nodes, where those are faster than what `compute` records. */
   emit?: (inputs: tf.Tensor[], settings: Settings, graph: Graph) => Result;
+  /** Whether those nodes are all of standard ONNX. Otherwise a portable graph takes what `compute` records. */
+  isStandard?: (settings: Settings) => boolean;
   /** For each input, how to compute its gradient. Only those that training needs are called. */
   gradient?: (dy: tf.Tensor, inputs: tf.Tensor[], settings: Settings) => ((() => tf.Tensor) | undefined)[];
 }
@@ -17,15 +19,14 @@ interface Definition<Settings, Result> {
 /** Registers a TF.js kernel with one gradient on every backend, and returns the function that calls it. */
 export function fused<Settings = void, Result extends tf.Tensor | tf.Tensor[] = tf.Tensor>(
   name: string,
-  { compute, emit, gradient }: Definition<Settings, Result>,
+  { compute, emit, isStandard, gradient }: Definition<Settings, Result>,
 ) {
   const kernelName = `ie-prompt/${name}`;
   const settingsOf = (attrs: unknown) => (attrs as { settings: Settings }).settings;
   const kernelFunc: tf.KernelFunc = ({ inputs, attrs }) => {
-    const [tensors, graph] = [Object.values(inputs) as tf.Tensor[], recording()];
-    return tf.tidy(() =>
-      graph && emit ? emit(tensors, settingsOf(attrs), graph) : compute(tensors, settingsOf(attrs)),
-    );
+    const [tensors, graph, settings] = [Object.values(inputs) as tf.Tensor[], recording(), settingsOf(attrs)];
+    const emits = graph && emit && (!graph.options.portable || isStandard?.(settings));
+    return tf.tidy(() => (emits ? emit(tensors, settings, graph) : compute(tensors, settings)));
   };
   for (const backendName of [RECORDER, ...EAGER_BACKENDS]) tf.registerKernel({ kernelName, backendName, kernelFunc });
   if (gradient) {

@@ -23,7 +23,7 @@ function emit(inputs: tf.Tensor[], { epsilon, centred }: Settings, g: Graph) {
   return [tensorOf(outputs[0], inputs[0].shape), tensorOf(outputs.at(-1)!, [inputs[0].shape[0], 1])];
 }
 
-const withSpread = fused<Settings, tf.Tensor[]>('NormWithSpread', { compute, emit });
+const withSpread = fused<Settings, tf.Tensor[]>('NormWithSpread', { compute, emit, isStandard: ({ centred }) => centred });
 
 const norm = fused<Settings>('Norm', {
   compute: (inputs, settings) => withSpread(inputs, settings)[0],

@@ -5,6 +5,7 @@ import { fused } from './fused.js';
 
 const size = fused<number>('Size', {
   compute: (_, size) => tf.scalar(size),
+  isStandard: () => true,
   emit: (_, size, g) => tensorOf(g.emit('Cast', [g.emit('Squeeze', [g.sizes([size])])], { to: ELEMENT.float32 }), []),
 });
 

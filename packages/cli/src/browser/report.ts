@@ -1,0 +1,47 @@
+/** The page of `evaluate --report`. */
+import { attentionView, confusionChart, scoreChart, stateChart, trainingCharts } from './charts.js';
+import { h, pageData, percent, tableOf } from './dom.js';
+import { errorList } from './errors.js';
+import type { ReportData, Row } from './report-data.js';
+
+const report = pageData<ReportData>();
+const errors = errorList(report);
+
+const section = (title: string, help: string, ...content: (Node | Node[])[]) =>
+  h('section', {}, h('h2', {}, title), h('p', { className: 'note' }, help), content);
+const beside = (...parts: Node[]) => h('div', { className: 'beside' }, parts);
+
+const FIGURES = ['Precision', 'Recall', 'F1', '95% interval'];
+const figuresOf = ({ precision, recall, f1, interval }: Row) => [
+  ...[precision, recall, f1].map(percent),
+  interval?.map(percent).join(' to '),
+];
+const scores = tableOf(['', ...FIGURES], report.scores.map((row) => [row.name, ...figuresOf(row)]), 'figures');
+const types = tableOf(
+  ['Type', 'Gold', 'Predicted', ...FIGURES],
+  report.types.map((row) => [
+    h('button', { className: 'link', onclick: () => errors.showType(row.name) }, row.name),
+    ...[row.gold, row.predicted].map(String),
+    ...figuresOf(row),
+  ]),
+  'figures',
+);
+
+document.body.append(
+  h(
+    'main',
+    {},
+    h('h1', {}, report.title),
+    h('p', {}, report.facts),
+    section('Scores', 'An interval shows how F1 varies when the documents are drawn again.', beside(scores, scoreChart(report.scores))),
+    section('Errors', 'An error counts as truncated where something gold was not found in an input that was cut.', h('div', { className: 'scroll' }, errors.element)),
+    section('By type', 'Click a type to see its errors.', h('div', { className: 'scroll' }, types)),
+    report.findings.length > 0 &&
+      section('Confusions', 'The errors among the types that have the most. Those on the diagonal are wrong boundaries.', confusionChart(report.findings)),
+    report.losses.length > 0 && section('Training', 'From the log in the folder of the model.', beside(...trainingCharts(report))),
+    report.states.length > 0 &&
+      section('Mask states', 't-SNE of a sample of the pairs of the commonest gold relations.', stateChart(report)),
+    report.attention.length > 0 &&
+      section('Attention', 'Where the mask looks in the last layer, averaged over heads. Shades are scaled to the text.', attentionView(report.attention)),
+  ),
+);

@@ -1,0 +1,46 @@
+/** Two looks inside a cloze model for relations: how its mask states cluster, and where its mask attends. */
+import { createRandom, type Example, type Inspection, type RelationExample } from '@ie-prompt/core';
+import { TSNE } from '@saehrimnir/druidjs';
+import type { ReportData } from '../browser/report-data.js';
+
+const [TYPES, PAIRS_A_TYPE, ATTENDED_A_TYPE] = [6, 40, 5];
+/** t-SNE means nothing for fewer. */
+const FEWEST_POINTS = 5;
+
+/** Pairs with one gold relation, among the commonest, each as an example of its own. */
+function sampleOf(gold: RelationExample[], predicted: RelationExample[]) {
+  const pairs = gold.flatMap((example, i) =>
+    example.pairs.flatMap((pair, j) => {
+      if (pair.relations.length !== 1) return [];
+      const [{ type }] = pair.relations;
+      const given = predicted[i].pairs[j].relations.map(({ type }) => type).join(', ') || 'none';
+      const title = `${pair.head} → ${pair.tail}: gold ${type}, predicted ${given} (${example.id ?? `example ${i + 1}`})`;
+      return { type, title, example: { ...example, pairs: [pair] } };
+    }),
+  );
+  const byType = new Map<string, typeof pairs>(pairs.map(({ type }) => [type, []]));
+  for (const pair of createRandom(0, 'report').shuffled(pairs)) byType.get(pair.type)!.push(pair);
+  const commonest = [...byType.values()].sort((a, b) => b.length - a.length).slice(0, TYPES);
+  return commonest.flatMap((own) => own.slice(0, PAIRS_A_TYPE).map((pair, rank) => ({ ...pair, rank })));
+}
+
+export async function insideOf(
+  gold: Example[],
+  predicted: Example[],
+  inspect: (examples: Example[]) => Promise<Inspection[]>,
+): Promise<Pick<ReportData, 'states' | 'attention'>> {
+  const sample = sampleOf(gold as RelationExample[], predicted as RelationExample[]);
+  const found = await inspect(sample.map(({ example }) => example));
+  const perplexity = Math.min(30, (sample.length - 1) / 3);
+  const states = found.map(({ state }) => [...state]);
+  const points = sample.length < FEWEST_POINTS ? [] : new TSNE(states, { perplexity }).transform();
+  return {
+    states: points.map(([x, y], i) => ({ x, y, type: sample[i].type, title: sample[i].title })),
+    attention: sample.flatMap(({ title, rank }, i) => {
+      if (rank >= ATTENDED_A_TYPE) return [];
+      // The text is the template's first field. The tokens around it draw most of the attention, and would hide it.
+      const [text] = found[i].attention.flatMap(({ field }) => field ?? []);
+      return { title, pieces: found[i].attention.map((piece) => [piece.text, Number(piece.weight.toPrecision(3)), piece.field === text]) };
+    }),
+  };
+}

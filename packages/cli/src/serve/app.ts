@@ -1,0 +1,80 @@
+/** The routes, and what they refuse. */
+import { collect, InputError, type OpenModel, parseExample, workOf } from '@ie-prompt/core';
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
+import { pageOf } from '../html.js';
+import { note } from '../print.js';
+import type { ServeFlags } from '../task/flags.js';
+import { openApiOf } from './openapi.js';
+
+function refuse(status: HTTPException['status'], message: string): never {
+  throw new HTTPException(status, { message });
+}
+
+const isLoopback = (host: string) => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
+
+function parseBody(bytes: ArrayBuffer): unknown[] {
+  let body: unknown;
+  try {
+    body = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  } catch (error) {
+    refuse(400, `The body is not JSON in UTF-8: ${(error as Error).message}.`);
+  }
+  return Array.isArray(body) ? body : refuse(400, 'The body must be an array of examples, such as [{"text": "…"}].');
+}
+
+export async function appFor(model: OpenModel, flags: ServeFlags, stopping: AbortSignal): Promise<Hono> {
+  const { name, description, kind } = model.task;
+  const { host, allowHost = [], maxBody, maxQueue } = flags;
+  const [page, openApi] = [await pageOf(name, ['dom', 'try'], { name, description, kind }), openApiOf(model)];
+  /** The work of the requests that have been accepted and not yet answered. */
+  let waiting = 0;
+
+  function examplesOf(inputs: unknown[]) {
+    let work = 0;
+    const examples = inputs.map((input, i) => {
+      const example = parseExample(input, { where: `Input ${i + 1}`, kind, labelled: false });
+      if ((work += workOf(example)) <= maxQueue) return example;
+      refuse(413, `The model would read over ${maxQueue} characters for this request (--max-queue). Split it.`);
+    });
+    return { examples, work };
+  }
+
+  const app = new Hono();
+  app.use(async (c, next) => {
+    // A web page can point a name of its own at 127.0.0.1, and so reach a server that trusts its address.
+    const { hostname } = new URL(c.req.url);
+    if (isLoopback(host) && !isLoopback(hostname) && !allowHost.some((one) => one.toLowerCase() === hostname))
+      refuse(403, `This server does not answer as ${hostname}. Start it with --allow-host ${hostname}.`);
+    await next();
+    if (stopping.aborted) c.header('Connection', 'close');
+  });
+
+  app.get('/', (c) => c.html(page));
+  app.get('/openapi.json', (c) => c.json(openApi));
+  app.get('/health', (c) => c.json({ status: 'ok', waiting }));
+
+  const onError = () => refuse(413, `The body is over ${maxBody} bytes (--max-body). Split it.`);
+  app.post('/predict', bodyLimit({ maxSize: maxBody, onError }), async (c) => {
+    if (!/^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? ''))
+      refuse(415, 'Send the header "Content-Type: application/json".');
+    const { examples, work } = examplesOf(parseBody(await c.req.arrayBuffer()));
+    if (waiting + work > maxQueue) {
+      c.header('Retry-After', '1');
+      refuse(429, `The queue is full: ${waiting} of ${maxQueue} characters are waiting (--max-queue). Try again soon.`);
+    }
+    waiting += work;
+    return c.json(await collect(model.answer(examples, { signal: c.req.raw.signal })).finally(() => (waiting -= work)));
+  });
+  app.all('/predict', (c) => c.json({ error: 'Use POST.' }, 405, { Allow: 'POST' }));
+
+  app.notFound((c) => c.json({ error: 'The routes are POST /predict, and GET /, /health and /openapi.json.' }, 404));
+  app.onError((error, c) => {
+    if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
+    if (error instanceof InputError) return c.json({ error: error.message }, 400);
+    if (!c.req.raw.signal.aborted) note(error.stack ?? error.message);
+    return c.json({ error: "The server failed. Its log has the cause." }, 500);
+  });
+  return app;
+}

@@ -1,0 +1,123 @@
+import { collect, type Example, parseExample } from '@ie-prompt/data';
+import { InputError } from '@ie-prompt/data/errors';
+import { availableParallelism, totalmem } from 'node:os';
+import { resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { fingerprintOf } from '../bundle.js';
+import type { TrainingSettings } from '../tasks/settings.js';
+import type { Task } from '../tasks/task.js';
+import { inOrder } from './in-order.js';
+import { BATCH_WORK, Pool } from './pool.js';
+import { remoteReplica } from './remote.js';
+import { type Description, localReplica, type ReplicaOptions } from './replica.js';
+import { workOf } from './work.js';
+
+export interface OpenOptions extends ReplicaOptions {
+  /**
+   * Child processes, which share `threads` between them. Each holds a copy of the model. With 0 the model runs in this
+   * process, and blocks its event loop.
+   */
+  processes?: number;
+}
+
+/** An example whose labels may be left out, or plain text: a document for events, a transcript for relations. */
+export type Input<E extends Example> =
+  | string
+  | (E extends { pairs: unknown }
+      ? Omit<E, 'pairs'> & { pairs?: readonly { head: string; tail: string }[] }
+      : Omit<E, 'events'> & { events?: readonly unknown[] });
+
+/** A process for each core is fastest, but each takes memory. */
+const MAX_PROCESSES = 4;
+const BYTES_A_PROCESS = 3 * 2 ** 30;
+/** The longest that checking inputs holds the event loop, in milliseconds. */
+const TURN_MS = 5;
+
+function defaultProcesses({ device = 'cpu' }: OpenOptions, threads: number): number {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  return device === 'cpu' ? Math.max(1, Math.min(MAX_PROCESSES, threads, Math.floor(memory / BYTES_A_PROCESS))) : 1;
+}
+
+/** A trained model at work. Calls may overlap, and then share batches. */
+export class OpenModel<E extends Example = Example> {
+  readonly labels: string[];
+  readonly settings: TrainingSettings;
+
+  constructor(
+    readonly task: Pick<Task, 'name' | 'description' | 'kind'>,
+    private readonly pool: Pool,
+    { labels, settings }: Description,
+  ) {
+    [this.labels, this.settings] = [labels, settings];
+  }
+
+  /** One result for each input, in order: an array for an array, and a stream for a stream of any length. */
+  predict(inputs: readonly Input<E>[]): Promise<E[]>;
+  predict(inputs: AsyncIterable<Input<E>>): AsyncGenerator<E>;
+  predict(inputs: readonly Input<E>[] | AsyncIterable<Input<E>>) {
+    if (Array.isArray(inputs)) return collect(this.answer(this.#checked(inputs)));
+    if (typeof inputs === 'object' && inputs && Symbol.asyncIterator in inputs) return this.answer(this.#checked(inputs));
+    throw new InputError('predict takes an array or an async iterable. Put a single input in an array.');
+  }
+
+  /** As `predict`, for examples that a reader has checked. Those that still wait are dropped when `signal` aborts. */
+  async *answer(
+    examples: Iterable<E> | AsyncIterable<E>,
+    { firstIndex = 0, signal }: { firstIndex?: number; signal?: AbortSignal } = {},
+  ): AsyncGenerator<E> {
+    const stopper = new AbortController();
+    const stop = () => stopper.abort(signal?.reason);
+    signal?.addEventListener('abort', stop);
+    const start = (example: E, i: number) => this.pool.answer(example, firstIndex + i, stopper.signal) as Promise<E>;
+    try {
+      yield* inOrder(examples, start, 3 * this.pool.size * BATCH_WORK, workOf);
+    } finally {
+      signal?.removeEventListener('abort', stop);
+      stop();
+    }
+  }
+
+  /** Ends the processes, once they have answered what they were given. A program may also just end. */
+  close(): Promise<void> {
+    return this.pool.close();
+  }
+
+  async *#checked(inputs: Iterable<unknown> | AsyncIterable<unknown>): AsyncGenerator<E> {
+    let [count, since] = [0, performance.now()];
+    for await (const input of inputs) {
+      yield parseExample(input, { where: `Input ${++count}`, kind: this.task.kind, labelled: false }) as E;
+      if (performance.now() - since > TURN_MS) since = await setImmediate().then(() => performance.now());
+    }
+  }
+}
+
+/** Loads a bundle for prediction. A task without a `module` can run only in this process. */
+export async function openModel<E extends Example, Settings extends TrainingSettings, State, Scores>(
+  given: Task<E, Settings, State, Scores>,
+  folder: string,
+  options: OpenOptions = {},
+): Promise<OpenModel<E>> {
+  const task = given as unknown as Task;
+  if (process.env.IE_PROMPT_REPLICA)
+    throw new InputError("A task's module opens a model as it loads. Move the task to a module of its own.");
+  const { threads = availableParallelism(), processes = defaultProcesses(options, threads) } = options;
+  if (!Number.isInteger(processes) || processes < 0 || processes > Math.max(threads, availableParallelism()))
+    throw new InputError(`processes is ${processes}. Give a whole number from 0 to the number of cores.`);
+  const fingerprint = await fingerprintOf(folder);
+  const [count, path] = [task.module ? processes : 0, resolve(folder)];
+
+  async function start() {
+    const own = { ...options, threads: Math.max(1, Math.floor(threads / count)) };
+    const replica = await (count > 0 ? remoteReplica(task, path, own) : localReplica(task, folder, options));
+    if (replica.description.fingerprint === fingerprint) return replica;
+    await replica.close();
+    throw new Error(`The model in ${folder} has changed since it was opened. Open it again.`);
+  }
+
+  const starts = await Promise.allSettled(Array.from({ length: count || 1 }, start));
+  const replicas = starts.flatMap((start) => (start.status === 'fulfilled' ? start.value : []));
+  const failure = starts.find((start) => start.status === 'rejected');
+  if (!failure) return new OpenModel(task, new Pool(replicas, start), replicas[0].description);
+  await Promise.all(replicas.map((replica) => replica.close()));
+  throw failure.reason;
+}

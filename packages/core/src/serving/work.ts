@@ -1,0 +1,27 @@
+import { type Example, isEventExample, speakersOf, turnsOf } from '@ie-prompt/data';
+import { MAX_NAMES } from '../tasks/pairs.js';
+
+/** What a prompt costs beside its text, in characters. */
+const PROMPT = 200;
+
+/** About how many characters a model reads for an example: its text and a prompt, once for each pair. */
+export function workOf(example: Example): number {
+  const turns = turnsOf(example);
+  const once = turns.reduce((sum, { speaker, text }) => sum + speaker.length + text.length + 2, PROMPT);
+  if (isEventExample(example)) return once;
+  // The pairs of raw input are yet to be proposed, from its speakers and a few names.
+  const names = example.raw ? Math.min(MAX_NAMES, new Set(turns.flatMap(speakersOf)).size + 2) : 0;
+  return once * Math.max(1, example.pairs.length, names * (names - 1));
+}
+
+/** Items in `count` lists of about equal size, each in the items' own order. */
+export function shareOut<Item extends { size: number }>(items: Item[], count: number): Item[][] {
+  const loads = Array.from({ length: count }, () => 0);
+  const owners = new Map<Item, number>();
+  for (const item of items.toSorted((a, b) => b.size - a.size)) {
+    const lightest = loads.indexOf(Math.min(...loads));
+    loads[lightest] += item.size;
+    owners.set(item, lightest);
+  }
+  return loads.map((_, owner) => items.filter((item) => owners.get(item) === owner));
+}

@@ -1,0 +1,29 @@
+import type { Task } from './task.js';
+
+/** The figures of a run. Scores are F1. */
+export type Figure = 'Trig-I' | 'Trig-C' | 'F1' | 'F1c' | 'seconds';
+
+export interface ExperimentRow {
+  /** What this row changes. They override the user's. */
+  settings?: Record<string, unknown>;
+  /** Another model on the same data, such as plain fine-tuning. It gets those settings that it knows. */
+  task?: Task;
+  /** The task's trivial baseline, in place of a model. */
+  baseline?: boolean;
+  /** As the paper prints them: scores in per cent. */
+  paper?: Partial<Record<Figure, number>>;
+}
+
+/** A table or a sweep of a paper: each row is trained and scored once for each seed. */
+export interface Experiment {
+  description: string;
+  /** Where the paper's figures stand, and what they were measured on. */
+  source: string;
+  figures: Figure[];
+  seeds: number;
+  /** For every row. The user's override them. */
+  settings?: Record<string, unknown>;
+  /** Trains on this many of the commonest types, and scores all the others. */
+  seenTypes?: number;
+  rows: Record<string, ExperimentRow>;
+}
