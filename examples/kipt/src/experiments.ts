@@ -5,6 +5,8 @@ const figures: Experiment['figures'] = ['Trig-I', 'Trig-C'];
 const lookup = { baseline: true };
 /** T5 writes the same record, from the sentence alone. */
 const noPrompt = { hints: 0, softTokens: 0 };
+/** What T5 writes is not blended with K(x), which would hide the effect of a change to the prompt. */
+const unblended = { hintWeight: 0 };
 const large = { backbone: 'google-t5/t5-large', batchSize: 8 };
 
 const main = (source: string, [identified, classified]: number[], settings = {}): Experiment => ({
@@ -46,31 +48,35 @@ export const experiments: Record<string, Experiment> = {
   'zero-shot': {
     description: 'Trained on the 10 commonest types, and scored on the others',
     ...{ source: 'Table 5: t5-base on ACE 2005', figures, seeds: 1, seenTypes: 10 },
+    // Dev has only the seen types, so a rule that is chosen there would not suit the others.
+    settings: { ...unblended, minScore: 0 },
     rows: { kipt: { paper: { 'Trig-I': 44.9, 'Trig-C': 42.3 } }, 'fine-tuning': { settings: noPrompt } },
   },
 
   ablations: {
     description: 'KiPT without each of its parts',
-    ...{ source: 'Table 6: t5-base on all of ACE 2005', figures, seeds: 3 },
+    ...{ source: 'Table 6: t5-base on all of ACE 2005', figures, seeds: 3, settings: unblended },
     rows: {
       kipt: { paper: { 'Trig-C': 74.9 } },
       'no-mlp': { settings: { mlp: false }, paper: { 'Trig-C': 73.0 } },
       'no-soft': { settings: { softTokens: 0 }, paper: { 'Trig-C': 73.6 } },
       'no-knowledge': { settings: { hints: 0 }, paper: { 'Trig-C': 72.2 } },
       'no-prompt': { settings: noPrompt, paper: { 'Trig-C': 71.0 } },
+      ungraded: { settings: { graded: false, hints: 6 } },
+      blended: { settings: { hintWeight: undefined } },
       lookup,
     },
   },
 
   'prompt-length': {
     description: 'The number of soft tokens',
-    ...{ source: 'Figure 3, which peaks at 40', figures, seeds: 3 },
+    ...{ source: 'Figure 3, which peaks at 40', figures, seeds: 3, settings: unblended },
     rows: sweep('softTokens', [0, 10, 20, 40, 80, 160]),
   },
 
   threshold: {
     description: 'The similarity that a word of K(x) must exceed',
-    ...{ source: 'Figure 4, which peaks at 0.8', figures, seeds: 3 },
+    ...{ source: 'Figure 4, which peaks at 0.8', figures, seeds: 3, settings: unblended },
     rows: sweep('threshold', [0.5, 0.6, 0.7, 0.8, 0.9]),
   },
 };

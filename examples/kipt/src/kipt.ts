@@ -12,6 +12,7 @@ import {
   measureKnowledge,
   mlp,
   optimizerFor,
+  type PredictOptions,
   sentenceExamples,
   Seq2Seq,
   soft,
@@ -22,10 +23,11 @@ import {
 } from '@ie-prompt/core';
 import { z } from 'zod';
 import { about } from './about.js';
+import { chooseRule, decide } from './decision.js';
 import { experiments } from './experiments.js';
-import { recordFormat, spell } from './record.js';
+import { GOOD_HINT, recordFormat, spell } from './record.js';
 
-/** The defaults are those of section 4.1. */
+/** The defaults are those of section 4.1, where it gives them. */
 const settings = trainingSettings({
   backbone: 'google-t5/t5-base',
   epochs: 30,
@@ -41,10 +43,20 @@ const settings = trainingSettings({
   /** Whether the soft tokens pass through the MLP of equation 5. */
   mlp: z.boolean().default(true),
   /** The most entries in K(x). 0 leaves K(x) out. */
-  hints: z.int().nonnegative().default(6),
+  hints: z.int().nonnegative().default(8),
+  /** Whether K(x) tells its likely entries from its unlikely ones, and leaves out the least likely. */
+  graded: z.boolean().default(true),
   threshold: z.number().min(0.5).max(1).default(0.8),
   /** Concept words by type, beside those that come from the type names and the training triggers. */
   concepts: z.record(z.string(), z.array(z.string())).optional(),
+  /** These two are chosen on dev unless they are given. With both at 0, the events are those that T5 writes. */
+  hintWeight: z.number().min(0).max(1).optional(),
+  minScore: z.number().min(0).max(1).optional(),
+});
+
+const extractorOptions = ({ threshold, hints, graded }: z.infer<typeof settings>) => ({
+  ...{ threshold, limit: hints },
+  minScore: graded ? 0.12 : undefined,
 });
 
 export const kipt = defineTask({
@@ -52,21 +64,22 @@ export const kipt = defineTask({
   ...eventDetection,
   module: import.meta.url,
   settings,
+  formerDefaults: { hints: 6, graded: false },
   experiments,
 
   fields: {
     knowledge:
-      'K(x), as "word Type; " for each hint in text order, with the type spelt as words. It takes WordNet and the ' +
+      'K(x), as "word Type; " for each hint, and "Unlikely: " before the weak ones. It takes WordNet and the ' +
       'dictionary in the state: "kipt preview DATA --model DIR" prints it. It is empty where the setting "hints" is 0.',
     text: 'One sentence. The output is "none", or entries such as "shelled triggers Attack" joined by "and".',
   },
 
   words: {
     setting: 'concepts',
-    async draft(examples, { settings: { concepts, threshold, hints: limit }, labels: types, dev }) {
-      const words = await draftConcepts(examples, { types, base: concepts });
+    async draft(examples, { settings, labels: types, dev }) {
+      const words = await draftConcepts(examples, { types, base: settings.concepts });
       const dictionary = await deriveDictionary(examples, { types, base: words });
-      const extractor = await createExtractor(dictionary, { threshold, limit });
+      const extractor = await createExtractor(dictionary, extractorOptions(settings));
       const { byType } = measureKnowledge(extractor, dev ?? examples, { leaveOneOut: !dev });
       return { words, figuresOf: (type) => ({ Recall: byType[type]?.recall ?? 0, Noise: byType[type]?.noise ?? 0 }) };
     },
@@ -75,8 +88,8 @@ export const kipt = defineTask({
   prepare: (examples, { settings, labels }) => deriveDictionary(examples, { types: labels, base: settings.concepts }),
 
   async build({ backbone, settings, labels, state: dictionary }) {
-    const { softTokens, hints, threshold, tune } = settings;
-    const extractor = await createExtractor(dictionary, { threshold, limit: hints });
+    const { softTokens, graded, tune } = settings;
+    const extractor = await createExtractor(dictionary, extractorOptions(settings));
     const record = await recordFormat(backbone.tokenizer, labels);
 
     // Equations 1 and 2.
@@ -89,18 +102,35 @@ export const kipt = defineTask({
     });
 
     const describe = ({ text, type }: Hint) => `${text} ${spell(type)}`;
+    const listed = (hints: Hint[]) => hints.map((hint) => `${describe(hint)}; `).join('');
 
     /** A training sentence gets K(x) without its own labels, or the model would learn that K(x) is always right. */
     async function prompts(sentences: readonly EventExample[], training: boolean) {
       const read = await record.read(sentences.map(({ text }) => text));
       return sentences.map(({ id, text, events }, i) => {
         const found = extractor.extract(text, { without: training ? events : undefined });
-        const knowledge = found.map((hint) => `${describe(hint)}; `).join('');
+        const weak = found.filter(({ score }) => graded && score < GOOD_HINT);
+        const knowledge = listed(found.filter((hint) => !weak.includes(hint))) + (weak[0] ? `Unlikely: ${listed(weak)}` : '');
         const target = record.write(
           read[i],
           events.filter(({ type }) => labels.includes(type)),
         );
         return { id, text, knowledge, found, sentence: read[i], target };
+      });
+    }
+
+    async function evidenceOf(sentences: readonly EventExample[], options?: PredictOptions) {
+      const inputs = await prompts(sentences, false);
+      const outputs = await model.predict(inputs, {
+        ...options,
+        grammar: ({ sentence, found }) => record.grammar(sentence, found),
+      });
+      return outputs.map(({ value = [], probabilities, truncated }, i) => {
+        const written = value.map(({ event, from, to }) => ({
+          ...event,
+          score: probabilities.slice(from, to).reduce((a, b) => a * b),
+        }));
+        return { text: inputs[i].text, written, found: inputs[i].found, truncated };
       });
     }
 
@@ -110,25 +140,20 @@ export const kipt = defineTask({
       train: async (sentences, options) =>
         train(model, await prompts(sentences, true), { ...options, optimizer: optimizerFor(settings) }),
 
+      async tune(dev) {
+        if (settings.hintWeight !== undefined && settings.minScore !== undefined) return;
+        const sentences = dev.flatMap(sentenceExamples);
+        const evidence = (await evidenceOf(sentences)).map((one, i) => ({ ...one, gold: sentences[i].events }));
+        Object.assign(settings, chooseRule(evidence, settings));
+      },
+
       predict: (examples, options) =>
-        bySentence(examples, async (sentences) => {
-          const inputs = await prompts(sentences, false);
-          const outputs = await model.predict(inputs, {
-            ...options,
-            grammar: ({ sentence, found }) => record.grammar(sentence, found),
-          });
-          return outputs.map(({ value = [], probabilities, truncated }, i) => {
-            const events = value.map(({ event, from, to }) => ({
-              ...event,
-              score: probabilities.slice(from, to).reduce((a, b) => a * b),
-            }));
-            return {
-              text: inputs[i].text,
-              events: events.sort((a, b) => a.start - b.start || a.end - b.end),
-              truncated,
-            };
-          });
-        }),
+        bySentence(examples, async (sentences) =>
+          (await evidenceOf(sentences, options)).map((one) => ({
+            ...{ text: one.text, truncated: one.truncated },
+            events: decide(one, settings),
+          })),
+        ),
 
       async preview(example, { training }) {
         const inputs = await prompts(sentenceExamples(example), training);

@@ -5,8 +5,8 @@ import type { Branch, EventMention, Hint, Tokenizer } from '@ie-prompt/core';
 const UNSPACED = '\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Thai}';
 const WORD = new RegExp(`(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+|\\S\\p{M}*`, 'gu');
 
-/** The score above which a hint is worth a guess. */
-const GOOD_HINT = 0.3;
+/** The score from which a hint is more likely to raise F1 than to lower it. */
+export const GOOD_HINT = 0.3;
 
 interface Word {
   start: number;

@@ -100,9 +100,12 @@ export abstract class Backbone {
 
   /** Scores for the whole vocabulary, or only for `ids`. */
   scores(states: tf.Tensor, ids?: tf.Tensor): tf.Tensor {
-    const rows = ({ tensor }: Parameter) => (ids ? tf.gather(tensor, ids) : tensor);
-    const [weight, bias] = [rows(this.head.weight), this.head.bias && rows(this.head.bias)];
-    return dense(this.project(states), weight, bias);
+    const { weight, bias } = this.head;
+    const projected = this.project(states);
+    if (!ids) return dense(projected, weight.tensor, bias?.tensor);
+    // From a transposed input, ONNX Runtime adds in the same order however many states and ids the batch has.
+    const product = tf.matMul(tf.transpose(projected), tf.gather(weight.tensor, ids), true, true);
+    return bias ? tf.add(product, tf.gather(bias.tensor, ids)) : product;
   }
 
   /** [tokens] to [tokens, width] */

@@ -82,9 +82,12 @@ function stepFunction(t5: T5, inputs: Tensors<StepFeeds>) {
   };
 }
 
-/** Lists as the rows of a grid, each filled up with its first entry. */
+/**
+ * Lists as the rows of a grid, each filled up with its first entry. A matrix of one row is multiplied by another
+ * routine, which rounds otherwise, and then a result would depend on its neighbours. So a grid is at least two wide.
+ */
 function padded(lists: number[][], axis: string) {
-  const width = Math.max(...lists.map((list) => list.length));
+  const width = Math.max(2, ...lists.map((list) => list.length));
   const grid = new Int32Array(lists.length * width);
   lists.forEach((list, row) => grid.fill(list[0], row * width).set(list, row * width));
   return ints(grid, ['rows', lists.length], [axis, width]);

@@ -50,6 +50,9 @@ export interface Snapshot {
 
 export const hasCheckpoint = (folder: string) => existsSync(join(folder, STATE));
 
+/** The settings that a checkpoint's run began with. */
+export const runIn = async (folder: string) => (await readManifest(join(folder, STATE), FORMAT, stateSchema)).run;
+
 async function sweep(folder: string, kept: Record<string, Seal> = {}): Promise<void> {
   for (const name of await readdir(folder)) if (OTHER_FILE.test(name) && !kept[name]) await rm(join(folder, name));
 }

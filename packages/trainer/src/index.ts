@@ -1,6 +1,6 @@
 export { adamW, type AdamWOptions, type GroupOptions, type Optimizer, type Stepper } from './adamw.js';
 export { backward, type Backward } from './backward.js';
-export { type EpochRecord, hasCheckpoint, removeCheckpoint } from './checkpoint.js';
+export { type EpochRecord, hasCheckpoint, removeCheckpoint, runIn } from './checkpoint.js';
 export { exclusively } from './lock.js';
 export { readManifest, type Seal, seal, sealSchema, verify, writeManifest } from './manifest.js';
 export { blame, nameOf } from './preflight.js';

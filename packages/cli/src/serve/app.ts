@@ -1,7 +1,6 @@
 /** The routes, and what they refuse. */
 import { collect, InputError, type OpenModel, parseExample, workOf } from '@ie-prompt/core';
 import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { pageOf } from '../html.js';
 import { note } from '../print.js';
@@ -14,7 +13,21 @@ function refuse(status: HTTPException['status'], message: string): never {
 
 const isLoopback = (host: string) => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
 
-function parseBody(bytes: ArrayBuffer): unknown[] {
+/**
+ * A body of unstated length is read to its end, but not kept. Were it left half read, its client would lose the
+ * connection, and with it the answer or its next request.
+ */
+async function bodyOf({ headers, body }: Request, limit: number): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  const stated = Number(headers.get('content-length'));
+  if (body && stated <= limit)
+    for await (const chunk of body as AsyncIterable<Uint8Array>) if ((size += chunk.length) <= limit) chunks.push(chunk);
+  if (Math.max(size, stated) > limit) refuse(413, `The body is over ${limit} bytes (--max-body). Split it.`);
+  return Buffer.concat(chunks);
+}
+
+function parseBody(bytes: Buffer): unknown[] {
   let body: unknown;
   try {
     body = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
@@ -55,11 +68,10 @@ export async function appFor(model: OpenModel, flags: ServeFlags, stopping: Abor
   app.get('/openapi.json', (c) => c.json(openApi));
   app.get('/health', (c) => c.json({ status: 'ok', waiting }));
 
-  const onError = () => refuse(413, `The body is over ${maxBody} bytes (--max-body). Split it.`);
-  app.post('/predict', bodyLimit({ maxSize: maxBody, onError }), async (c) => {
+  app.post('/predict', async (c) => {
     if (!/^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? ''))
       refuse(415, 'Send the header "Content-Type: application/json".');
-    const { examples, work } = examplesOf(parseBody(await c.req.arrayBuffer()));
+    const { examples, work } = examplesOf(parseBody(await bodyOf(c.req.raw, maxBody)));
     if (waiting + work > maxQueue) {
       c.header('Retry-After', '1');
       refuse(429, `The queue is full: ${waiting} of ${maxQueue} characters are waiting (--max-queue). Try again soon.`);

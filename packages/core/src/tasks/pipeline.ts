@@ -3,7 +3,7 @@ import { type Example, sampleShots, splitByDocument } from '@ie-prompt/data';
 import { InputError } from '@ie-prompt/data/errors';
 import { createRandom } from '@ie-prompt/data/random';
 import type { Precision } from '@ie-prompt/engine';
-import { blame, type LoopOptions, nameOf, type TrainResult } from '@ie-prompt/trainer';
+import { blame, hasCheckpoint, type LoopOptions, nameOf, runIn, type TrainResult } from '@ie-prompt/trainer';
 import { createHash } from 'node:crypto';
 import { openBundle, type SaveOptions } from '../bundle.js';
 import type { Exported, ExportOptions } from '../export/export.js';
@@ -35,6 +35,13 @@ export function digestOf(examples: readonly Example[]): string {
 /** With an id on each, so that messages name the user's example even after it is sampled or cut into sentences. */
 const named = <E extends Example>(examples: readonly E[]) =>
   examples.map((example, index) => ({ ...example, id: nameOf(example, index) }));
+
+/** Those that the run which is being resumed began with. */
+async function formerDefaultsIn({ formerDefaults = {} }: { formerDefaults?: object }, from: LoopOptions['checkpoints']) {
+  if (!from?.resume || !hasCheckpoint(from.folder)) return {};
+  const run: Record<string, unknown> = { ...formerDefaults, ...(await runIn(from.folder)) };
+  return Object.fromEntries(Object.entries(formerDefaults).filter(([name, value]) => run[name] === value));
+}
 
 /** Dev examples that are scored between two looks at the signal to stop. */
 const DEV_CHUNK = 128;
@@ -81,7 +88,8 @@ export class Pipeline<
     examples: readonly E[],
     options: PipelineTrainOptions<E, Settings> = {},
   ) {
-    const settings = parseSettings(task.settings, options.settings ?? {});
+    const former = await formerDefaultsIn(task, options.checkpoints);
+    const settings = parseSettings(task.settings, { ...former, ...options.settings });
     const { seed, shots, maxDev, epochs, maxSteps, patience, batchSize, accumulate } = settings;
     const all = named(examples);
     const labels = labelsFor(task.kind, all, settings);
@@ -106,7 +114,7 @@ export class Pipeline<
         'the training data': digestOf(train),
         'the dev data': digestOf(dev),
       };
-      const defaults = task.settings.safeParse({}).data as Record<string, unknown> | undefined;
+      const defaults = { ...task.settings.safeParse({}).data, ...task.formerDefaults };
       pipeline.result = await pipeline.system.train(train, {
         ...{ seed, epochs, maxSteps, patience, batchSize, accumulate, log, signal, onStep, onEpoch },
         rehearse: true,
@@ -141,7 +149,7 @@ export class Pipeline<
     const { labels, state } = bundle.task;
     let settings;
     try {
-      settings = parseSettings(task.settings, bundle.task.settings);
+      settings = parseSettings(task.settings, { ...task.formerDefaults, ...bundle.task.settings });
     } catch (cause) {
       const message = `${folder} has settings that this ${task.name} does not take. Upgrade it. ${(cause as Error).message}`;
       throw new InputError(message, { cause });

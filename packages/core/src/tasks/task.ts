@@ -74,6 +74,11 @@ export interface Task<
   fields?: Record<string, string>;
   /** From `trainingSettings`, extended by the task's own. */
   settings: z.ZodType<Settings>;
+  /**
+   * What settings were before their defaults changed, or before they existed. A bundle without such a setting gets this
+   * value, and a run that began with it keeps it.
+   */
+  formerDefaults?: Partial<Settings>;
   words?: LabelSchema<E, Settings>;
   /** What the task learns from the training data before there is a model. It is stored as JSON in the bundle. */
   prepare?(train: readonly E[], context: { settings: Settings; labels: string[] }): Promise<State>;

@@ -1,0 +1,47 @@
+/** From the events that T5 wrote, and K(x), to those that are reported. This step is ours, not the paper's. */
+import type { EventMention, Hint } from '@ie-prompt/core';
+
+export interface Rule {
+  /** The share of an event's score that is its hint's. */
+  hintWeight?: number;
+  minScore?: number;
+}
+
+export interface Evidence {
+  written: EventMention[];
+  found: Hint[];
+}
+
+const keyOf = ({ start, end, type }: EventMention) => `${start} ${end} ${type}`;
+
+export function decide({ written, found }: Evidence, { hintWeight = 0, minScore = 0 }: Rule): EventMention[] {
+  const events = new Map(written.map((event) => [keyOf(event), { ...event, score: (1 - hintWeight) * event.score! }]));
+  for (const { type, text, start, end, score } of hintWeight > 0 ? found : []) {
+    const event = { type, text, start, end };
+    events.set(keyOf(event), { ...event, score: hintWeight * score + (events.get(keyOf(event))?.score ?? 0) });
+  }
+  return [...events.values()].filter(({ score }) => score >= minScore).sort((a, b) => a.start - b.start || a.end - b.end);
+}
+
+const [WEIGHTS, CUTS] = [[0, 0.5, 0.8], Array.from({ length: 15 }, (_, i) => i / 20)];
+/** With fewer dev events, or a smaller gain in F1, a better rule would be luck. */
+const [FEWEST_EVENTS, LEAST_GAIN] = [50, 0.005];
+
+/** Fills in what `given` leaves open, with the values that score best on dev. */
+export function chooseRule(dev: (Evidence & { gold: EventMention[] })[], given: Rule): Required<Rule> {
+  const gold = dev.map(({ gold }) => new Set(gold.map(keyOf)));
+  const count = gold.reduce((sum, { size }) => sum + size, 0);
+  function f1(rule: Rule) {
+    const hits = dev.flatMap((one, i) => decide(one, rule).map((event) => gold[i].has(keyOf(event))));
+    return (2 * hits.filter(Boolean).length) / (count + hits.length);
+  }
+  let best = { hintWeight: given.hintWeight ?? 0, minScore: given.minScore ?? 0 };
+  if (count < FEWEST_EVENTS) return best;
+  for (const hintWeight of given.hintWeight === undefined ? WEIGHTS : [given.hintWeight]) {
+    const rules = (given.minScore === undefined ? CUTS : [given.minScore]).map((minScore) => ({ hintWeight, minScore }));
+    const scores = rules.map(f1);
+    const top = Math.max(...scores);
+    if (top >= f1(best) + LEAST_GAIN) best = rules[scores.indexOf(top)];
+  }
+  return best;
+}
