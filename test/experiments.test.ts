@@ -19,7 +19,10 @@ describe('the command', () => {
     const words = grid(out, '--rows', 'fine-tuning,commonest', '--set', 'contrastWeight=0');
     await output(kept, [...words, '--seeds', '1']);
     const { stdout, stderr } = await command(kept, [...words, '--seeds', '2']);
-    expect(stderr.match(/^Run .*seed \d/gm)).toEqual(['Run 3 of 4: fine-tuning, seed 1', 'Run 4 of 4: commonest, seed 1']);
+    expect(stderr.match(/^Run .*seed \d/gm)).toEqual([
+      'Run 3 of 4: fine-tuning, seed 1',
+      'Run 4 of 4: commonest, seed 1',
+    ]);
     expect(stdout).toMatch(/^fine-tuning +2 +[\d.]+ ± [\d.]+ +62\.8 +[\d.]+ ± [\d.]+ +58\.8$/m);
     // Of four pairs, two have a relation and one has the commonest.
     expect(stdout).toMatch(/^commonest +2 33\.3 ± 0\.0 /m);
@@ -48,8 +51,13 @@ describe('the command', () => {
     [['experiment', 'english'], /Give --data/],
     [['experiment', 'english', ...flags, '--rows', 'kept,x'], /no row "x"/],
     [['experiment', 'english', ...flags, '--rows', 'fine-tuning', '--set', 'rat=1'], /no setting "rat"/],
-    [['experiment', 'english', '--data', save({ 'train.json': '', 'train.csv': '' })], /train.csv and train.json.*--train/],
-  ])('refuses a mistake before any run: %#', async (words, message) => expectMistake(await command(kept, words), message));
+    [
+      ['experiment', 'english', '--data', save({ 'train.json': '', 'train.csv': '' })],
+      /train.csv and train.json.*--train/,
+    ],
+  ])('refuses a mistake before any run: %#', async (words, message) =>
+    expectMistake(await command(kept, words), message),
+  );
 
   test('zero-shot training sees nothing of the types that it is scored on', async () => {
     const [train, create] = [vi.spyOn(Pipeline, 'train'), vi.spyOn(Pipeline, 'create')];
@@ -92,7 +100,8 @@ describe('each ablation changes what it claims to, and nothing else', () => {
       'no-knowledge': { prompt: soft + text },
       'no-prompt': { layers: [], prompt: text },
     };
-    for (const [row, change] of Object.entries(changes)) expect(await traitsOf(kipt, 'ablations', row), row).toEqual({ ...whole, ...change });
+    for (const [row, change] of Object.entries(changes))
+      expect(await traitsOf(kipt, 'ablations', row), row).toEqual({ ...whole, ...change });
   });
 
   test('in KEPT', async () => {
@@ -105,11 +114,13 @@ describe('each ablation changes what it claims to, and nothing else', () => {
       'no-triggers': { masked: expect.stringMatching(/^(?=.*<mask>).* brother,/) },
       'no-masking': { losses: ['relation', 'contrast'] },
     };
-    for (const [row, change] of Object.entries(changes)) expect(await traitsOf(kept, 'ablations', row), row).toEqual({ ...whole, ...change });
+    for (const [row, change] of Object.entries(changes))
+      expect(await traitsOf(kept, 'ablations', row), row).toEqual({ ...whole, ...change });
   });
 
   test("in KEPT's prompts, and its baseline", async () => {
-    const after = async (experiment, row) => (await traitsOf(kept, experiment, row)).prompt.replace(/^.*?<\/s>/, '').replace(/\[soft.*?\]/g, '*');
+    const after = async (experiment, row) =>
+      (await traitsOf(kept, experiment, row)).prompt.replace(/^.*?<\/s>/, '').replace(/\[soft.*?\]/g, '*');
     expect(await after('prompts', 'none')).toBe('[S1]<mask> Tomas</s>');
     expect(await after('prompts', 'hard')).toBe(' The relation between[S1] and Tomas is<mask></s>');
     expect(await after('prompts', 'leading')).toBe('*[S1]<mask>* Tomas</s>');

@@ -42,12 +42,16 @@ describe.skipIf(!python)("with IE_PROMPT_PYTHON, Python's onnxruntime reproduces
     [{ backbone: fixture('bert'), shared: true, head: 'sigmoid' }, ['fp32']],
   ])("KEPT's scores, with %j", async (settings, precisions) => {
     const { pipeline, inPython } = await exported(kept, settings);
-    const examples = examplesOf('kept').filter(({ turns }) => turns?.every(({ speaker }) => !speaker.includes(','))).slice(0, 6);
+    const examples = examplesOf('kept')
+      .filter(({ turns }) => turns?.every(({ speaker }) => !speaker.includes(',')))
+      .slice(0, 6);
     examples[0].turns[0].text += ' Is <mask> or [MASK] a word, Zoë?';
     const predict = vi.spyOn(pipeline.system.model, 'predict');
     await pipeline.predict(examples);
     const expected = (await predict.mock.results[0].value).flatMap(({ scores }) => Object.values(scores));
-    await expectWithin(precisions, expected, async (precision) => (await inPython(examples, precision)).flatMap(Object.values));
+    await expectWithin(precisions, expected, async (precision) =>
+      (await inPython(examples, precision)).flatMap(Object.values),
+    );
   });
 
   test.each([

@@ -18,14 +18,17 @@ describe.each(published)('$name', (manifest) => {
       /(?:\bfrom |^import |\b(?:import|require|resolve)\()['`]((?:@[\w-]+\/)?[\w-]+)['/]/gm,
     );
     const declared = Object.keys({ ...dependencies, ...peerDependencies, ...devDependencies });
-    expect([...loaded].map(([, name]) => name).filter((name) => !declared.includes(name))).toEqual([]);
+    expect([...loaded].map(([, name]) => name).filter((name) => ![manifest.name, ...declared].includes(name))).toEqual(
+      [],
+    );
     expect(declared.filter((name) => !new RegExp(`['\`]${name}['/]`).test(source))).toEqual([]);
   });
 
-  test('has peers only where they are optional, and left out of npm ci', () => {
+  test('has peers only where they are optional, and left out of npm ci unless the tests use them', () => {
     for (const name of Object.keys(peerDependencies)) {
       expect(manifest.peerDependenciesMeta[name]).toEqual({ optional: true });
-      expect(Object.keys(installed).filter((path) => path.endsWith(`node_modules/${name}`))).toEqual([]);
+      const copies = Object.keys(installed).filter((path) => path.endsWith(`node_modules/${name}`));
+      expect(copies).toHaveLength(name in root.devDependencies ? 1 : 0);
     }
   });
 

@@ -10,7 +10,9 @@ const SCRIPT = '</script><script>alert(1)</script><!--<img src=x onerror=alert(2
 
 async function report(name: string, model: string, examples: object[], ...words: string[]) {
   const [data, file] = [save({ 'a <b>.jsonl': jsonl(...examples) }), join(scratchFolder(), 'new', 'report.html')];
-  const scores = JSON.parse(await succeeded(start(name, 'evaluate', model, data, '--json', '--report', file, ...words)));
+  const scores = JSON.parse(
+    await succeeded(start(name, 'evaluate', model, data, '--json', '--report', file, ...words)),
+  );
   return { scores, url: pathToFileURL(file).href };
 }
 
@@ -51,7 +53,10 @@ test("KEPT's report has curves, the mask states and the mask's attention", async
   const settings = ['--backbone', fixture('roberta'), '--epochs', '2', '--threads', '1'];
   await succeeded(start('kept', 'train', sampleOf('kept', 'train'), '--out', model, ...settings));
   const pairs = [{ head: '<script>', tail: 'Zoë', relations: [{ type: 'per:siblings' }] }];
-  const examples = [...examplesOf('kept'), ...Array(30).fill({ id: 'odd', turns: [{ speaker: 'Al', text: `Zoë 🚒 ${SCRIPT}` }], pairs })];
+  const examples = [
+    ...examplesOf('kept'),
+    ...Array(30).fill({ id: 'odd', turns: [{ speaker: 'Al', text: `Zoë 🚒 ${SCRIPT}` }], pairs }),
+  ];
   const { url } = await report('kept', model, examples, '--conversational', '--baseline', sampleOf('kept', 'train'));
   const { page } = await visit(context, url);
 
@@ -62,7 +67,9 @@ test("KEPT's report has curves, the mask states and the mask's attention", async
   const label = await page.getByLabel('Pair').locator('option', { hasText: 'odd' }).first().textContent();
   await page.getByLabel('Pair').selectOption({ label });
   expect(await page.locator('.attention').textContent()).toContain(`Al: Zoë 🚒 ${SCRIPT}`);
-  const shares = await page.locator('.attention span').evaluateAll((spans) => spans.map(({ title }) => parseFloat(title)));
+  const shares = await page
+    .locator('.attention span')
+    .evaluateAll((spans) => spans.map(({ title }) => parseFloat(title)));
   expect(shares.reduce((a, b) => a + b)).toBeCloseTo(100, -1);
 });
 
@@ -78,10 +85,14 @@ async function tryOut(context, name: string, text: string) {
 }
 
 test("the server's page highlights triggers with their scores, and shows a refusal", async (context) => {
-  const [{ text }] = linesOf(await succeeded(start('kipt', 'predict', bundleOf('kipt'), sampleOf('kipt')))).filter(({ events }) => events.length);
+  const [{ text }] = linesOf(await succeeded(start('kipt', 'predict', bundleOf('kipt'), sampleOf('kipt')))).filter(
+    ({ events }) => events.length,
+  );
   const { page, faults, expected } = await tryOut(context, 'kipt', `${text}\n\n${SCRIPT}`);
   expect(expected.events).not.toEqual([]);
-  expect((await page.locator('.tag').allTextContents()).sort()).toEqual(expected.events.map(({ type, score }) => `${type} ${score.toFixed(2)}`).sort());
+  expect((await page.locator('.tag').allTextContents()).sort()).toEqual(
+    expected.events.map(({ type, score }) => `${type} ${score.toFixed(2)}`).sort(),
+  );
   expect(await page.locator('mark').first().textContent()).toBe(expected.events[0].text);
   await page.locator('.tag').evaluateAll((tags) => tags.forEach((tag) => tag.remove()));
   expect(await page.locator('.text').textContent()).toBe(expected.text);

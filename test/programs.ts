@@ -14,14 +14,18 @@ export const examplesOf = (name: string) => linesOf(readFileSync(sampleOf(name),
 export function launch(program: string, words: string[]) {
   const child = spawn(program, words, { cwd: repository });
   const printed = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (printed[name] += text));
+  for (const name of ['stdout', 'stderr'])
+    child[name].setEncoding('utf8').on('data', (text) => (printed[name] += text));
   const ended = once(child, 'close').then(([code]) => ({ ...printed, code }));
   return {
     child,
     printed,
     ended,
     says: (pattern: RegExp) =>
-      vi.waitFor(() => pattern.exec(printed.stdout + printed.stderr) ?? expect.fail(printed.stderr), { timeout: 50_000, interval: 5 }),
+      vi.waitFor(() => pattern.exec(printed.stdout + printed.stderr) ?? expect.fail(printed.stderr), {
+        timeout: 50_000,
+        interval: 5,
+      }),
     stop: () => (child.kill(), ended),
   };
 }

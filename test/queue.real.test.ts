@@ -80,7 +80,10 @@ describe.skipIf(!onPath('redis-server'))('with redis-server on PATH', () => {
     await command.says(/Waiting for a worker/);
     cpSync(bundleOf('kipt'), folder, { recursive: true });
     await worker('kept');
-    expect(await command.ended).toMatchObject({ code: 2, stderr: expect.stringMatching(/On a worker: .* is not the model/) });
+    expect(await command.ended).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/On a worker: .* is not the model/),
+    });
   });
 
   test('a grid gives the same table on workers, though one is stopped in the middle of a run', async () => {

@@ -9,7 +9,9 @@ const LIMITS = ['--max-body', '200000', '--max-queue', '150000'];
 const servers = {};
 beforeAll(async () => {
   const proxied = ['--allow-host', 'Models.example'];
-  [servers.kipt, servers.kept] = await Promise.all(['kipt', 'kept'].map((name) => startServer(name, ...LIMITS, ...proxied)));
+  [servers.kipt, servers.kept] = await Promise.all(
+    ['kipt', 'kept'].map((name) => startServer(name, ...LIMITS, ...proxied)),
+  );
 });
 afterAll(() => Promise.all(Object.values(servers).map((server) => server.stop())));
 
@@ -62,7 +64,13 @@ test.each([
   ['an object', good[0], {}, 400, /must be an array/],
   ['a wrong field', [...good, { text: 7 }], {}, 400, /Input 2: "text" is wrong/],
   ['events', [{ text: 'x', events: [] }], {}, 400, /relations are needed/],
-  ['an argument too long for the model', [{ id: 'long', text: 'x', pairs: [{ head: 'a b '.repeat(900), tail: 'b' }] }], {}, 400, /long/],
+  [
+    'an argument too long for the model',
+    [{ id: 'long', text: 'x', pairs: [{ head: 'a b '.repeat(900), tail: 'b' }] }],
+    {},
+    400,
+    /long/,
+  ],
   ['a form', good, { headers: {} }, 415, /Content-Type/],
   ['a large body', ['x'.repeat(300_000)], {}, 413, /--max-body/],
   ['a large body of unstated length', null, chunked(), 413, /--max-body/],

@@ -1,9 +1,10 @@
 /** Measures one row of ours, in a process of its own. It prints the figures, and leaves the peers' job in a folder. */
-import { conversationalScore, Pipeline, sentenceExamples } from '@ie-prompt/core';
+import { collect, conversationalScore, openModel, Pipeline, sentenceExamples } from '@ie-prompt/core';
 import { kept } from '@ie-prompt/kept';
 import { kipt } from '@ie-prompt/kipt';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { memoryOfChildren } from './processes.js';
 import { describeModel, keptBatch, keptPrompts, kiptBatch, record } from './recording.js';
 import {
   prefixesOf,
@@ -26,6 +27,17 @@ async function timesOf(repeats, run) {
     times.push((performance.now() - start) / 1000);
   }
   return times.slice(1);
+}
+
+let peakBytes;
+
+/** Times `run` on a saved model, as a program gets it from `openModel`. Our memory is then that of its processes. */
+async function timeOpened(task, bundle, repeats, run) {
+  const model = await openModel(task, bundle, { threads });
+  const times = await timesOf(repeats, () => run((examples) => collect(model.answer(examples))));
+  peakBytes = memoryOfChildren(process.pid, 'VmHWM');
+  await model.close();
+  return times;
 }
 
 /** Takes a warm-up step and then `steps` more. `setUp` is the time that passed before the first batch. */
@@ -75,21 +87,27 @@ async function timeKept(shared, run, longWay) {
   const { model } = pipeline.system;
   const calls = record(model, 'predict');
   const repeats = 3;
-  const afresh = (work) => () => {
+  await pipeline.save(join(folder, 'bundle'));
+  const times = await timeOpened(kept, join(folder, 'bundle'), repeats, run);
+  /** The same work in this process, to see its prompts. */
+  async function asked(work) {
     calls.length = 0;
-    return work((examples) => pipeline.predict(examples));
+    await work((examples) => pipeline.predict(examples));
+    return {
+      prompts: await keptPrompts(
+        model,
+        calls.flatMap(({ inputs }) => inputs),
+      ),
+      expected: calls.flatMap(({ outputs }) => outputs.map(({ label }) => model.labels.indexOf(label))),
+    };
+  }
+  const tuned = await asked(run);
+  const job = {
+    model: await describeModel(model, folder),
+    repeats,
+    tuned,
+    plain: longWay ? await asked(longWay) : tuned,
   };
-  const asked = async () => ({
-    prompts: await keptPrompts(
-      model,
-      calls.flatMap(({ inputs }) => inputs),
-    ),
-    expected: calls.flatMap(({ outputs }) => outputs.map(({ label }) => model.labels.indexOf(label))),
-  });
-  const times = await timesOf(repeats, afresh(run));
-  const tuned = await asked();
-  if (longWay) await afresh(longWay)();
-  const job = { model: await describeModel(model, folder), repeats, tuned, plain: await asked() };
   return { times, precision: pipeline.settings.precision, job };
 }
 
@@ -124,11 +142,12 @@ async function kiptPredict({ count, alone = false, repeats }) {
   const pipeline = await Pipeline.load(kipt, models.kipt, { threads });
   const { model } = pipeline.system;
   const calls = record(model, 'predict');
-  const predicted = [];
-  const times = await timesOf(repeats, async () => {
-    [calls.length, predicted.length] = [0, 0];
-    for (const batch of alone ? gold.map((one) => [one]) : [gold]) predicted.push(...(await pipeline.predict(batch)));
+  const times = await timeOpened(kipt, models.kipt, repeats, async (predict) => {
+    for (const batch of alone ? gold.map((one) => [one]) : [gold]) await predict(batch);
   });
+  // The peers report what their decoder writes, so for the comparison of answers we do too.
+  Object.assign(pipeline.settings, { hintWeight: 0, minScore: 0 });
+  const predicted = await pipeline.predict(gold);
   const sentences = calls.flatMap(({ inputs }) => inputs.map(({ text, knowledge }) => ({ text, knowledge })));
   if (sentences.length !== count) throw new Error(`${count} sentences were split into ${sentences.length}.`);
   // Without a grammar a model may loop. The peers are spared that: they stop at the length of our longest output.
@@ -167,7 +186,7 @@ const measures = {
 };
 
 const { job, ...result } = await measures[row]();
-const peakBytes = 1024 * process.resourceUsage().maxRSS;
+peakBytes ??= 1024 * process.resourceUsage().maxRSS;
 await writeFile(join(folder, 'job.json'), JSON.stringify(job));
 console.log(
   JSON.stringify({ ...result, peakBytes, expected: { plain: job.plain?.expected, tuned: job.tuned?.expected } }),

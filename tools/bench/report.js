@@ -71,7 +71,7 @@ function table(heads, lines) {
   return [heads, widths.map((width) => '-'.repeat(width)), ...lines].map(print).join('\n');
 }
 
-const optional = (format) => (value) => (value === undefined ? '-' : format(value));
+const optional = (format) => (value) => (value == null ? '-' : format(value));
 const time = (seconds) => (seconds < 1 ? `${(1000 * seconds).toPrecision(3)} ms` : `${seconds.toPrecision(3)} s`);
 const times = (ratio) => `${ratio.toFixed(2)}x`;
 const against = (ratio, target) => `${times(ratio)} (${target}x${ratio < target ? ', missed' : ''})`;

@@ -20,7 +20,9 @@ export function decide({ written, found }: Evidence, { hintWeight = 0, minScore 
     const event = { type, text, start, end };
     events.set(keyOf(event), { ...event, score: hintWeight * score + (events.get(keyOf(event))?.score ?? 0) });
   }
-  return [...events.values()].filter(({ score }) => score >= minScore).sort((a, b) => a.start - b.start || a.end - b.end);
+  return [...events.values()]
+    .filter(({ score }) => score >= minScore)
+    .sort((a, b) => a.start - b.start || a.end - b.end);
 }
 
 const [WEIGHTS, CUTS] = [[0, 0.5, 0.8], Array.from({ length: 15 }, (_, i) => i / 20)];
@@ -38,7 +40,10 @@ export function chooseRule(dev: (Evidence & { gold: EventMention[] })[], given: 
   let best = { hintWeight: given.hintWeight ?? 0, minScore: given.minScore ?? 0 };
   if (count < FEWEST_EVENTS) return best;
   for (const hintWeight of given.hintWeight === undefined ? WEIGHTS : [given.hintWeight]) {
-    const rules = (given.minScore === undefined ? CUTS : [given.minScore]).map((minScore) => ({ hintWeight, minScore }));
+    const rules = (given.minScore === undefined ? CUTS : [given.minScore]).map((minScore) => ({
+      hintWeight,
+      minScore,
+    }));
     const scores = rules.map(f1);
     const top = Math.max(...scores);
     if (top >= f1(best) + LEAST_GAIN) best = rules[scores.indexOf(top)];

@@ -110,7 +110,8 @@ export const kipt = defineTask({
       return sentences.map(({ id, text, events }, i) => {
         const found = extractor.extract(text, { without: training ? events : undefined });
         const weak = found.filter(({ score }) => graded && score < GOOD_HINT);
-        const knowledge = listed(found.filter((hint) => !weak.includes(hint))) + (weak[0] ? `Unlikely: ${listed(weak)}` : '');
+        const knowledge =
+          listed(found.filter((hint) => !weak.includes(hint))) + (weak[0] ? `Unlikely: ${listed(weak)}` : '');
         const target = record.write(
           read[i],
           events.filter(({ type }) => labels.includes(type)),

@@ -37,7 +37,13 @@ function keysOf({ prefixLength: before }: Backbone, mask: tf.Tensor) {
  * The final state of one token of each row, [batch, width]. With `context` [batch], that many first tokens of a row
  * attend only to each other.
  */
-export function encodeRows(encoder: Encoder, embeddings: tf.Tensor, mask: tf.Tensor, read: tf.Tensor, context?: tf.Tensor) {
+export function encodeRows(
+  encoder: Encoder,
+  embeddings: tf.Tensor,
+  mask: tf.Tensor,
+  read: tf.Tensor,
+  context?: tf.Tensor,
+) {
   const [batch, length] = mask.shape;
   const { order, positions, padding } = keysOf(encoder, mask);
   let bias = padding;

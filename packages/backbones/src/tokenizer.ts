@@ -75,7 +75,9 @@ export function plainTokenizerJson({ json }: Tokenizer): string {
   const definition = definitionSchema.parse(JSON.parse(json));
   const plain = JSON.stringify(forPlainText(definition));
   const native = NativeTokenizer.fromString(plain);
-  const moved = definition.added_tokens.find(({ special, content, id }) => !special && native.tokenToId(content) !== id);
+  const moved = definition.added_tokens.find(
+    ({ special, content, id }) => !special && native.tokenToId(content) !== id,
+  );
   if (!moved) return plain;
   throw new InputError(`The tokenizer's added token "${moved.content}" would get another id in an export.`);
 }

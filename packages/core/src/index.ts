@@ -48,7 +48,14 @@ export {
   verbalizer,
 } from '@ie-prompt/layers';
 export * from '@ie-prompt/losses';
-export { estimateScores, type EventScores, type RelationScores, type Score, scoreEvents, scoreRelations } from '@ie-prompt/metrics';
+export {
+  estimateScores,
+  type EventScores,
+  type RelationScores,
+  type Score,
+  scoreEvents,
+  scoreRelations,
+} from '@ie-prompt/metrics';
 export {
   type Content,
   field,

@@ -38,7 +38,12 @@ test('a file takes other batches and lengths than it was traced with, and paddin
   const idOf = ({ token }) => (typeof token === 'number' ? token : (tokens[token] ?? softIds[token.at(-1)]));
   const rows = (await model.fill(inputs)).map(({ slots }) => slots.map(idOf));
   const length = 3 + Math.max(...rows.map((row) => row.length));
-  const grid = (cell) => ints(rows.flatMap((row) => Array.from({ length }, (_, i) => cell(row[i]))), 5, length);
+  const grid = (cell) =>
+    ints(
+      rows.flatMap((row) => Array.from({ length }, (_, i) => cell(row[i]))),
+      5,
+      length,
+    );
   const feeds = { input_ids: grid((id) => id ?? padId), attention_mask: grid((id) => Number(id !== undefined)) };
   const { probabilities } = await runOnnx(join(folder, 'model.onnx'), feeds);
   const expected = (await model.predict(inputs)).flatMap(({ scores }) => labels.map((label) => scores[label]));
@@ -69,7 +74,9 @@ test('an export that differs from its model is refused, and leaves nothing', asy
   let traces = 0;
   // The export is traced first, twice. So this layer is another one there.
   const apply = (states) => tf.mul(tf.slice(states, [0, 0], [-1, 2]), traces++ < 2 ? 1 : -1);
-  const model = await tinyCloze({ verbalizer: { kind: 'odd', labels: ['a', 'b'], build: () => ({ parameters: {}, apply }) } });
+  const model = await tinyCloze({
+    verbalizer: { kind: 'odd', labels: ['a', 'b'], build: () => ({ parameters: {}, apply }) },
+  });
   const folder = scratchFolder();
   await expect(model.export(folder)).rejects.toThrow(/differs from the model's/);
   expect(readdirSync(folder)).toEqual([]);

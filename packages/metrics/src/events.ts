@@ -18,7 +18,11 @@ const itemsOf = ({ events }: EventExample): Item[] =>
 const spanOf = (item: Item) => item.key;
 
 /** Adds one example to the counts of Trig-I and of Trig-C. */
-export function addEvents({ spans, types }: { spans: Counts; types: TypeCounts }, gold: EventExample, predicted: EventExample) {
+export function addEvents(
+  { spans, types }: { spans: Counts; types: TypeCounts },
+  gold: EventExample,
+  predicted: EventExample,
+) {
   const [expected, found] = [itemsOf(gold), itemsOf(predicted)];
   count(spans, expected.map(spanOf), found.map(spanOf));
   types.add(expected, found);

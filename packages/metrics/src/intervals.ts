@@ -35,7 +35,8 @@ function columnsOf(gold: readonly Example[], predicted: readonly Example[]) {
   [...documents.values()].forEach((own, document) => {
     spans.push([document, own.spans]);
     total.push([document, own.types.total]);
-    for (const [type, counts] of own.types.each()) (byType.get(type) ?? byType.set(type, []).get(type)!).push([document, counts]);
+    for (const [type, counts] of own.types.each())
+      (byType.get(type) ?? byType.set(type, []).get(type)!).push([document, counts]);
   });
   return { spans, total, byType };
 }
@@ -61,7 +62,9 @@ export function estimateScores(
   const { spans, total, byType } = columnsOf(gold, predicted);
   const [documents, isEvents] = [total.length, gold.some(isEventExample)];
   const score = isEvents ? scoreOf : dialogreScoreOf;
-  const overall: [string, Column][] = Object.entries(isEvents ? { identification: spans, classification: total } : { relation: total });
+  const overall: [string, Column][] = Object.entries(
+    isEvents ? { identification: spans, classification: total } : { relation: total },
+  );
   const drawn = new Map([...overall, ...byType].map(([, column]): [Column, number[]] => [column, []]));
 
   const random = createRandom(seed, 'bootstrap');
@@ -81,5 +84,9 @@ export function estimateScores(
     const quantile = (share: number) => values[Math.round(share * (values.length - 1))] ?? 0;
     return [name, { ...score(counts), ...counts, interval: [quantile(0.025), quantile(0.975)] }];
   };
-  return { documents, overall: Object.fromEntries(overall.map(estimate)), byType: Object.fromEntries([...byType].map(estimate)) };
+  return {
+    documents,
+    overall: Object.fromEntries(overall.map(estimate)),
+    byType: Object.fromEntries([...byType].map(estimate)),
+  };
 }

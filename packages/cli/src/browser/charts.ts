@@ -13,7 +13,13 @@ export const scoreChart = (rows: Row[]) =>
     marks: [
       plots.ruleY(
         rows.filter(({ interval }) => interval),
-        { y: 'name', x1: ({ interval }: Row) => 100 * interval![0], x2: ({ interval }: Row) => 100 * interval![1], stroke: '#4269d0', strokeWidth: 3 },
+        {
+          y: 'name',
+          x1: ({ interval }: Row) => 100 * interval![0],
+          x2: ({ interval }: Row) => 100 * interval![1],
+          stroke: '#4269d0',
+          strokeWidth: 3,
+        },
       ),
       plots.dot(rows, { y: 'name', x: ({ f1 }: Row) => 100 * f1, fill: 'currentColor', r: 4 }),
     ],
@@ -32,7 +38,9 @@ export function confusionChart(findings: Finding[]) {
     for (const type of [gold, predicted]) if (type) errors.set(type, (errors.get(type) ?? 0) + 1);
   }
   const domain = [...[...errors.keys()].sort((a, b) => errors.get(b)! - errors.get(a)!).slice(0, MOST_CONFUSED), ''];
-  const shown = [...cells.values()].filter(({ gold, predicted }) => domain.includes(gold) && domain.includes(predicted));
+  const shown = [...cells.values()].filter(
+    ({ gold, predicted }) => domain.includes(gold) && domain.includes(predicted),
+  );
   const most = Math.max(...shown.map(({ count }) => count));
   const axis = { domain, tickFormat: (type: string) => short(type) || '(none)', tickSize: 0 };
   const at = { x: 'predicted', y: 'gold' };
@@ -41,7 +49,11 @@ export function confusionChart(findings: Finding[]) {
     x: { ...axis, label: 'Predicted', tickRotate: -45 },
     y: { ...axis, label: 'Gold' },
     color: { type: 'sqrt', domain: [0, most], range: ['#ffffff', '#7fa2f0'], interpolate: 'rgb' },
-    marks: [plots.frame({ stroke: '#ddd' }), plots.cell(shown, { ...at, fill: 'count' }), plots.text(shown, { ...at, text: 'count' })],
+    marks: [
+      plots.frame({ stroke: '#ddd' }),
+      plots.cell(shown, { ...at, fill: 'count' }),
+      plots.text(shown, { ...at, text: 'count' }),
+    ],
   });
 }
 
@@ -63,11 +75,18 @@ export const trainingCharts = ({ losses, epochs }: ReportData) => [
 export const stateChart = ({ states }: ReportData) =>
   plots.plot({
     ...{ style, width: 720, height: 440, inset: 10, color: { legend: true }, x: { axis: null }, y: { axis: null } },
-    marks: [plots.frame({ stroke: '#ddd' }), plots.dot(states, { x: 'x', y: 'y', fill: 'type', r: 4, opacity: 0.8, title: 'title', tip: true })],
+    marks: [
+      plots.frame({ stroke: '#ddd' }),
+      plots.dot(states, { x: 'x', y: 'y', fill: 'type', r: 4, opacity: 0.8, title: 'title', tip: true }),
+    ],
   });
 
 export function attentionView(all: Attended[]) {
-  const choice = h('select', { ariaLabel: 'Pair' }, all.map(({ title }) => h('option', {}, title)));
+  const choice = h(
+    'select',
+    { ariaLabel: 'Pair' },
+    all.map(({ title }) => h('option', {}, title)),
+  );
   const text = h('p', { className: 'text attention' });
   function show() {
     const { pieces } = all[choice.selectedIndex];

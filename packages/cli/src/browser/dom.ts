@@ -11,7 +11,8 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
   ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
   const element = Object.assign(document.createElement(tag), properties);
-  const add = (child: Child): void => (Array.isArray(child) ? child.forEach(add) : void (child && element.append(child)));
+  const add = (child: Child): void =>
+    Array.isArray(child) ? child.forEach(add) : void (child && element.append(child));
   add(children);
   return element;
 }
@@ -25,8 +26,26 @@ export const tableOf = (titles: string[], rows: Child[][], className = '') =>
   h(
     'table',
     { className },
-    h('thead', {}, h('tr', {}, titles.map((title) => h('th', { scope: 'col' }, title)))),
-    h('tbody', {}, rows.map((cells) => h('tr', {}, cells.map((cell) => h('td', {}, cell))))),
+    h(
+      'thead',
+      {},
+      h(
+        'tr',
+        {},
+        titles.map((title) => h('th', { scope: 'col' }, title)),
+      ),
+    ),
+    h(
+      'tbody',
+      {},
+      rows.map((cells) =>
+        h(
+          'tr',
+          {},
+          cells.map((cell) => h('td', {}, cell)),
+        ),
+      ),
+    ),
   );
 
 export interface Mark {
@@ -40,12 +59,16 @@ export interface Mark {
 
 /** A text with some stretches marked. They may overlap. */
 export function marked(text: string, marks: Mark[]): Child[] {
-  const edges = [...new Set([0, text.length, ...marks.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);
+  const edges = [...new Set([0, text.length, ...marks.flatMap(({ start, end }) => [start, end])])].sort(
+    (a, b) => a - b,
+  );
   return edges.slice(1).map((to, i) => {
     const over = marks.filter(({ start, end }) => start < to && end > edges[i]);
     const words = text.slice(edges[i], to);
     if (over.length === 0) return words;
-    const labels = over.map(({ end, look, label }) => end === to && label && h('span', { className: `tag ${look}` }, label));
+    const labels = over.map(
+      ({ end, look, label }) => end === to && label && h('span', { className: `tag ${look}` }, label),
+    );
     return [h('mark', { className: over.map(({ look }) => look).join(' ') }, words), labels];
   });
 }

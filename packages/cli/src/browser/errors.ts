@@ -5,7 +5,8 @@ import type { Finding, Item, ReportData } from './report-data.js';
 const PAGE = 25;
 const KINDS: Finding['kind'][] = ['missed', 'spurious', 'wrong boundary', 'wrong type', 'truncated'];
 
-const labelOf = (side: string, { type, score }: Item) => `${side} ${type}${score === undefined ? '' : ` ${score.toFixed(2)}`}`;
+const labelOf = (side: string, { type, score }: Item) =>
+  `${side} ${type}${score === undefined ? '' : ` ${score.toFixed(2)}`}`;
 
 function placesOf(text: string, phrase: string, look: string): Mark[] {
   const literal = phrase.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
@@ -15,9 +16,14 @@ function placesOf(text: string, phrase: string, look: string): Mark[] {
 
 function card({ kind, passage, pair, gold, predicted }: Finding, { passages }: ReportData) {
   const { id, text, notes } = passages[passage];
-  const sides = Object.entries({ gold, predicted }).flatMap(([look, item]) => (item ? { ...item, look, label: labelOf(look, item) } : []));
+  const sides = Object.entries({ gold, predicted }).flatMap(([look, item]) =>
+    item ? { ...item, look, label: labelOf(look, item) } : [],
+  );
   const marks = pair
-    ? [...pair.flatMap((name) => placesOf(text, name, 'argument')), ...(gold?.trigger ? placesOf(text, gold.trigger, 'gold') : [])]
+    ? [
+        ...pair.flatMap((name) => placesOf(text, name, 'argument')),
+        ...(gold?.trigger ? placesOf(text, gold.trigger, 'gold') : []),
+      ]
     : (sides as Mark[]);
   return h(
     'article',
@@ -26,7 +32,10 @@ function card({ kind, passage, pair, gold, predicted }: Finding, { passages }: R
       'header',
       {},
       h('b', {}, kind),
-      pair && [h('span', {}, pair.join(' → ')), sides.map(({ look, label }) => h('span', { className: `tag ${look}` }, label))],
+      pair && [
+        h('span', {}, pair.join(' → ')),
+        sides.map(({ look, label }) => h('span', { className: `tag ${look}` }, label)),
+      ],
       h('small', {}, id),
     ),
     h('p', { className: 'text' }, marked(text, marks)),
@@ -38,8 +47,18 @@ export function errorList(data: ReportData) {
   const { findings, passages } = data;
   const option = (value: string, title = value) => h('option', { value }, title);
   const countOf = (kind: string) => findings.filter((finding) => finding.kind === kind).length;
-  const kind = h('select', { ariaLabel: 'Kind' }, option('', 'All kinds'), KINDS.map((name) => option(name, `${name} (${countOf(name)})`)));
-  const type = h('select', { ariaLabel: 'Type' }, option('', 'All types'), data.types.map(({ name }) => option(name)));
+  const kind = h(
+    'select',
+    { ariaLabel: 'Kind' },
+    option('', 'All kinds'),
+    KINDS.map((name) => option(name, `${name} (${countOf(name)})`)),
+  );
+  const type = h(
+    'select',
+    { ariaLabel: 'Type' },
+    option('', 'All types'),
+    data.types.map(({ name }) => option(name)),
+  );
   const search = h('input', { type: 'search', placeholder: 'Search the texts', ariaLabel: 'Search' });
   const [status, list] = [h('span', { role: 'status' }), h('div', {})];
   let page = 0;
@@ -59,7 +78,8 @@ export function errorList(data: ReportData) {
     page = wanted;
     const shown = fitting.slice(page * PAGE, (page + 1) * PAGE);
     list.replaceChildren(...shown.map((finding) => card(finding, data)));
-    status.textContent = shown.length > 0 ? `${page * PAGE + 1} to ${page * PAGE + shown.length} of ${fitting.length}` : 'None';
+    status.textContent =
+      shown.length > 0 ? `${page * PAGE + 1} to ${page * PAGE + shown.length} of ${fitting.length}` : 'None';
     [back.disabled, on.disabled] = [page === 0, (page + 1) * PAGE >= fitting.length];
   }
   for (const control of [kind, type, search]) control.oninput = () => show(0);

@@ -16,7 +16,11 @@ const figuresOf = ({ precision, recall, f1, interval }: Row) => [
   ...[precision, recall, f1].map(percent),
   interval?.map(percent).join(' to '),
 ];
-const scores = tableOf(['', ...FIGURES], report.scores.map((row) => [row.name, ...figuresOf(row)]), 'figures');
+const scores = tableOf(
+  ['', ...FIGURES],
+  report.scores.map((row) => [row.name, ...figuresOf(row)]),
+  'figures',
+);
 const types = tableOf(
   ['Type', 'Gold', 'Predicted', ...FIGURES],
   report.types.map((row) => [
@@ -33,15 +37,32 @@ document.body.append(
     {},
     h('h1', {}, report.title),
     h('p', {}, report.facts),
-    section('Scores', 'An interval shows how F1 varies when the documents are drawn again.', beside(scores, scoreChart(report.scores))),
-    section('Errors', 'An error counts as truncated where something gold was not found in an input that was cut.', h('div', { className: 'scroll' }, errors.element)),
+    section(
+      'Scores',
+      'An interval shows how F1 varies when the documents are drawn again.',
+      beside(scores, scoreChart(report.scores)),
+    ),
+    section(
+      'Errors',
+      'An error counts as truncated where something gold was not found in an input that was cut.',
+      h('div', { className: 'scroll' }, errors.element),
+    ),
     section('By type', 'Click a type to see its errors.', h('div', { className: 'scroll' }, types)),
     report.findings.length > 0 &&
-      section('Confusions', 'The errors among the types that have the most. Those on the diagonal are wrong boundaries.', confusionChart(report.findings)),
-    report.losses.length > 0 && section('Training', 'From the log in the folder of the model.', beside(...trainingCharts(report))),
+      section(
+        'Confusions',
+        'The errors among the types that have the most. Those on the diagonal are wrong boundaries.',
+        confusionChart(report.findings),
+      ),
+    report.losses.length > 0 &&
+      section('Training', 'From the log in the folder of the model.', beside(...trainingCharts(report))),
     report.states.length > 0 &&
       section('Mask states', 't-SNE of a sample of the pairs of the commonest gold relations.', stateChart(report)),
     report.attention.length > 0 &&
-      section('Attention', 'Where the mask looks in the last layer, averaged over heads. Shades are scaled to the text.', attentionView(report.attention)),
+      section(
+        'Attention',
+        'Where the mask looks in the last layer, averaged over heads. Shades are scaled to the text.',
+        attentionView(report.attention),
+      ),
   ),
 );

@@ -28,7 +28,9 @@ function showEvents({ text = '', events = [] }: Result) {
 
 /** A column for each name, and an arrow for each relation. */
 function showRelations({ pairs = [] }: Result) {
-  const found = pairs.flatMap(({ head, tail, relations }) => relations.map((relation) => ({ head, tail, ...relation })));
+  const found = pairs.flatMap(({ head, tail, relations }) =>
+    relations.map((relation) => ({ head, tail, ...relation })),
+  );
   found.sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
   const title = counted(found.length, 'relation');
   if (found.length === 0) return [title, h('p', {}, `${pairs.length} pairs of speakers and names were asked about.`)];
@@ -38,7 +40,13 @@ function showRelations({ pairs = [] }: Result) {
   const placeOf = (side: 'head' | 'tail') => (relation: (typeof drawn)[0]) => names.indexOf(relation[side]);
   const drawing = plots.plot({
     ...{ width: Math.min(960, 240 * names.length), height: 50 + 34 * drawn.length, style: { fontSize: '13px' } },
-    x: { axis: 'top', domain: [-0.4, names.length - 0.6], ticks: [...names.keys()], tickFormat: (i: number) => names[i], grid: true },
+    x: {
+      axis: 'top',
+      domain: [-0.4, names.length - 0.6],
+      ticks: [...names.keys()],
+      tickFormat: (i: number) => names[i],
+      grid: true,
+    },
     y: { axis: null, domain: [drawn.length - 0.5, -0.8] },
     marks: [
       plots.arrow(drawn, { x1: placeOf('head'), x2: placeOf('tail'), y: 'row', stroke: '#4269d0', strokeWidth: 2 }),

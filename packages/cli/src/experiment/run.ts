@@ -41,7 +41,8 @@ async function figuresOf(task: Task, wanted: Figure[], gold: Example[], predict:
 export async function runRow(main: Task, job: RunJob, flags: RunFlags, signal?: AbortSignal): Promise<RunResult> {
   const experiment = main.experiments?.[job.experiment];
   const row = experiment?.rows[job.row];
-  if (!row) throw new InputError(`This ${main.name} has no row ${job.row} in ${job.experiment}. Use one version of it.`);
+  if (!row)
+    throw new InputError(`This ${main.name} has no row ${job.row} in ${job.experiment}. Use one version of it.`);
   const [task, options] = [row.task ?? main, pipelineOptions(flags)];
   const settings = parseSettings(task.settings, job.settings);
 
@@ -65,7 +66,8 @@ export async function runRow(main: Task, job: RunJob, flags: RunFlags, signal?: 
 
   const { shots, seed } = settings;
   const used = shots ? sampleShots(task.forTraining(train), { shots, seed }) : task.forTraining(train);
-  if (row.baseline) return { figures: await score((examples) => Promise.resolve(task.baseline.predict(used, examples))) };
+  if (row.baseline)
+    return { figures: await score((examples) => Promise.resolve(task.baseline.predict(used, examples))) };
 
   const out = join(job.folder, 'model');
   return exclusively(out, 'training', async () => {

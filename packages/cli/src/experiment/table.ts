@@ -42,5 +42,5 @@ export function describe({ source }: Experiment, figures: Figure[], summaries: S
       return [shown(mean) + (spread === undefined ? '' : ` ± ${shown(spread)}`), shown(paper)];
     }),
   ]);
-  return `${table([['', 'Seeds', ...figures.flatMap((figure) => [figure, 'Paper']), ], ...rows])}\n\nPaper: ${source}.`;
+  return `${table([['', 'Seeds', ...figures.flatMap((figure) => [figure, 'Paper'])], ...rows])}\n\nPaper: ${source}.`;
 }

@@ -31,7 +31,8 @@ export async function queueRunner(task: Task, url: string, signal?: AbortSignal)
       for (let pause = FIRST_LOOK; !closed; pause = Math.min(SLOWEST_LOOK, 1.5 * pause)) {
         const job = await queue.getJob(jobId);
         // A job that Redis has lost in a restart is given again.
-        if (!job) await queue.add(kind, data, { jobId, attempts: 2, removeOnComplete: KEEP[kind], removeOnFail: KEEP[kind] });
+        if (!job)
+          await queue.add(kind, data, { jobId, attempts: 2, removeOnComplete: KEEP[kind], removeOnFail: KEEP[kind] });
         else if (job.finishedOn) {
           await queue.remove(jobId);
           unfinished.delete(jobId);

@@ -18,8 +18,14 @@ export async function curvesOf(log: string): Promise<Pick<ReportData, 'losses' |
   for (let first = 0; first < steps.length; first += stride) {
     const run = steps.slice(first, first + stride);
     for (const loss of Object.keys(run[0].losses))
-      losses.push({ step: run.at(-1)!.step, loss, value: run.reduce((sum, { losses }) => sum + losses[loss], 0) / run.length });
+      losses.push({
+        step: run.at(-1)!.step,
+        loss,
+        value: run.reduce((sum, { losses }) => sum + losses[loss], 0) / run.length,
+      });
   }
-  const epochs = records.flatMap((record) => (record.type === 'epoch' ? { epoch: record.epoch, score: record.score! } : []));
+  const epochs = records.flatMap((record) =>
+    record.type === 'epoch' ? { epoch: record.epoch, score: record.score! } : [],
+  );
   return { losses, epochs };
 }

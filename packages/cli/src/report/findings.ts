@@ -1,5 +1,12 @@
 /** Each error, with the passage that it stands in. */
-import { type EventExample, type Example, type Pipeline, type RelationExample, sentenceExamples, textOf } from '@ie-prompt/core';
+import {
+  type EventExample,
+  type Example,
+  type Pipeline,
+  type RelationExample,
+  sentenceExamples,
+  textOf,
+} from '@ie-prompt/core';
 import { isEventExample } from '@ie-prompt/data';
 import { eventMistakes, type Mistake, relationMistakes } from '@ie-prompt/metrics';
 import type { Finding, Item, Passage } from '../browser/report-data.js';
@@ -11,9 +18,16 @@ type Found = Pick<Passage, 'text' | 'notes'> & { findings: Omit<Finding, 'passag
 const REPEATED = ['prompt', 'target', 'masked'];
 
 const notesOf = (lines: Record<string, string> = {}) =>
-  Object.fromEntries(Object.entries(lines).filter(([name, line]) => !REPEATED.includes(name) && (line || name !== 'cut')).map(([name, line]) => [name, line || '(empty)']));
+  Object.fromEntries(
+    Object.entries(lines)
+      .filter(([name, line]) => !REPEATED.includes(name) && (line || name !== 'cut'))
+      .map(([name, line]) => [name, line || '(empty)']),
+  );
 
-const blamed = (mistake: Mistake<Item>, wasCut: unknown) => ({ ...mistake, kind: wasCut && mistake.gold ? ('truncated' as const) : mistake.kind });
+const blamed = (mistake: Mistake<Item>, wasCut: unknown) => ({
+  ...mistake,
+  kind: wasCut && mistake.gold ? ('truncated' as const) : mistake.kind,
+});
 
 async function inSentences(gold: EventExample, predicted: EventExample, preview: Preview): Promise<Found[]> {
   const sides = [gold, predicted].flatMap(({ events }, side) => events.map((event) => ({ ...event, side })));

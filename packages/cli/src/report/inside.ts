@@ -40,7 +40,14 @@ export async function insideOf(
       if (rank >= ATTENDED_A_TYPE) return [];
       // The text is the template's first field. The tokens around it draw most of the attention, and would hide it.
       const [text] = found[i].attention.flatMap(({ field }) => field ?? []);
-      return { title, pieces: found[i].attention.map((piece) => [piece.text, Number(piece.weight.toPrecision(3)), piece.field === text]) };
+      return {
+        title,
+        pieces: found[i].attention.map((piece) => [
+          piece.text,
+          Number(piece.weight.toPrecision(3)),
+          piece.field === text,
+        ]),
+      };
     }),
   };
 }

@@ -22,7 +22,8 @@ async function bodyOf({ headers, body }: Request, limit: number): Promise<Buffer
   let size = 0;
   const stated = Number(headers.get('content-length'));
   if (body && stated <= limit)
-    for await (const chunk of body as AsyncIterable<Uint8Array>) if ((size += chunk.length) <= limit) chunks.push(chunk);
+    for await (const chunk of body as AsyncIterable<Uint8Array>)
+      if ((size += chunk.length) <= limit) chunks.push(chunk);
   if (Math.max(size, stated) > limit) refuse(413, `The body is over ${limit} bytes (--max-body). Split it.`);
   return Buffer.concat(chunks);
 }
@@ -86,7 +87,7 @@ export async function appFor(model: OpenModel, flags: ServeFlags, stopping: Abor
     if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
     if (error instanceof InputError) return c.json({ error: error.message }, 400);
     if (!c.req.raw.signal.aborted) note(error.stack ?? error.message);
-    return c.json({ error: "The server failed. Its log has the cause." }, 500);
+    return c.json({ error: 'The server failed. Its log has the cause.' }, 500);
   });
   return app;
 }

@@ -14,11 +14,17 @@ const named = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 
 function schemasOf({ task, labels }: OpenModel) {
   const names = { id: string, document: string };
-  const flags = { ...names, truncated: { type: 'boolean', description: 'Part of the input did not fit in the model.' } };
+  const flags = {
+    ...names,
+    truncated: { type: 'boolean', description: 'Part of the input did not fit in the model.' },
+  };
   const type = { ...string, enum: labels };
   const plain = (description: string) => ({ ...string, description });
   if (task.kind === 'events') {
-    const event = { ...record({ type, text: string, start: integer, end: integer }, { score }), description: 'Offsets count UTF-16 units.' };
+    const event = {
+      ...record({ type, text: string, start: integer, end: integer }, { score }),
+      description: 'Offsets count UTF-16 units.',
+    };
     return {
       Input: { oneOf: [plain('A text of any length.'), record({ text: string }, names)] },
       Prediction: record({ text: string, events: list(event) }, flags),
@@ -28,8 +34,13 @@ function schemasOf({ task, labels }: OpenModel) {
   const pairs = { ...list(record(pair)), description: 'Without them, the speakers and names are paired.' };
   const transcript = plain('A transcript, with "Name: words" on each line.');
   return {
-    Input: { oneOf: [transcript, record({ turns }, { ...names, pairs }), record({ text: string }, { ...names, pairs })] },
-    Prediction: record({ pairs: list(record({ ...pair, relations: list(record({ type }, { score })) })) }, { ...flags, turns, text: string }),
+    Input: {
+      oneOf: [transcript, record({ turns }, { ...names, pairs }), record({ text: string }, { ...names, pairs })],
+    },
+    Prediction: record(
+      { pairs: list(record({ ...pair, relations: list(record({ type }, { score })) })) },
+      { ...flags, turns, text: string },
+    ),
   };
 }
 
@@ -51,13 +62,21 @@ export function openApiOf(model: OpenModel) {
         post: {
           operationId: 'predict',
           requestBody: { required: true, ...json('The inputs.', list(named('Input'))) },
-          responses: { 200: json('A prediction for each input, in order.', list(named('Prediction'))), ...Object.fromEntries(failures) },
+          responses: {
+            200: json('A prediction for each input, in order.', list(named('Prediction'))),
+            ...Object.fromEntries(failures),
+          },
         },
       },
       '/health': {
         get: {
           operationId: 'health',
-          responses: { 200: json('The model is loaded. "waiting" is its work in hand, in characters.', record({ status: string, waiting: integer })) },
+          responses: {
+            200: json(
+              'The model is loaded. "waiting" is its work in hand, in characters.',
+              record({ status: string, waiting: integer }),
+            ),
+          },
         },
       },
     },

@@ -17,11 +17,16 @@ export async function serve(task: Task, folder: string, flags: ServeFlags): Prom
   await untilSignal('Stopping after the requests in flight.', async (signal) => {
     const app = await appFor(model, flags, signal);
     const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-    const server = createServer({ requestTimeout: REQUEST_MS }, (request, response) => void listener(request, response));
+    const server = createServer(
+      { requestTimeout: REQUEST_MS },
+      (request, response) => void listener(request, response),
+    );
     await once(server.listen(port, host), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
       throw new InputError(`Cannot listen on ${host}, port ${port} (${code}). Choose another --port or --host.`);
     });
-    await print(`Serving ${folder} at http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`);
+    await print(
+      `Serving ${folder} at http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`,
+    );
     if (!signal.aborted) await once(signal, 'abort');
     await once(server.close(), 'close');
   }).finally(() => model.close());

@@ -20,7 +20,9 @@ const repeated = (value: string, all?: string[]) => [...(all ?? []), value];
 const precision = (help: string) => new Option('--precision <name>', help).choices(['fp32', 'int8']);
 const threads = () => new Option('--threads <n>', 'by default, all cores').argParser(integer(1));
 const processes = () =>
-  new Option('--processes <n>', 'copies of the model, which share the threads (default: up to 4)').argParser(integer(0));
+  new Option('--processes <n>', 'copies of the model, which share the threads (default: up to 4)').argParser(
+    integer(0),
+  );
 const queue = (help: string) => new Option('--queue <url>', `${help}, such as redis://localhost:6379`);
 
 const reading = (command: Command) =>
@@ -63,7 +65,9 @@ export function taskProgram(given: Task | LazyTask): Command {
     .option('--checkpoint-every <seconds>', 'the time between checkpoints (default: 300)', integer(0))
     .option('--resume', 'continue from the last checkpoint in --out')
     .option('--overwrite', 'replace a model or checkpoint in --out')
-    .action(async (file: string, flags: Flags.TrainFlags) => (await import('./train.js')).train(await task(), file, flags));
+    .action(async (file: string, flags: Flags.TrainFlags) =>
+      (await import('./train.js')).train(await task(), file, flags),
+    );
 
   predicting(reading(program.command('predict')))
     .description('print a prediction for each example, as JSON Lines')

@@ -29,7 +29,10 @@ async function predictAll(task: Task, folder: string, gold: Example[], flags: Ev
     const predict: Predictor<Example> = (examples) => collect(model.answer(examples));
     const predicted = await predict(gold);
     if (!flags.conversational) return { predicted };
-    return { predicted, conversational: await conversationalScore(gold as RelationExample[], predict as Predictor<RelationExample>) };
+    return {
+      predicted,
+      conversational: await conversationalScore(gold as RelationExample[], predict as Predictor<RelationExample>),
+    };
   } finally {
     await model.close();
   }

@@ -22,10 +22,21 @@ interface SettingFlags {
 export type TrainFlags = RunFlags &
   SettingFlags & { out: string; dev?: string; checkpointEvery?: number; resume?: boolean; overwrite?: boolean };
 export type PredictFlags = RunFlags & { precision?: Precision };
-export type EvaluateFlags = PredictFlags & { json?: boolean; conversational?: boolean; baseline?: string; report?: string };
+export type EvaluateFlags = PredictFlags & {
+  json?: boolean;
+  conversational?: boolean;
+  baseline?: string;
+  report?: string;
+};
 export type WorkerFlags = RunFlags & { queue: string };
 export type ExportFlags = { out: string; precision: Precision; overwrite?: boolean; threads?: number };
-export type ServeFlags = PredictFlags & { port: number; host: string; allowHost?: string[]; maxBody: number; maxQueue: number };
+export type ServeFlags = PredictFlags & {
+  port: number;
+  host: string;
+  allowHost?: string[];
+  maxBody: number;
+  maxQueue: number;
+};
 export type ExperimentFlags = QueueFlags &
   SettingFlags &
   Partial<Record<'data' | 'train' | 'dev' | 'test' | 'rows' | 'figures', string>> & {

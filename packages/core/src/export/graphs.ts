@@ -88,11 +88,18 @@ export function seq2seqWriter(model: Seq2Seq): Writer {
     const generations = await model.predict(samples, { maxTokens: CHECKED_TOKENS });
     const { data, shape } = (await runOnnx(encoder, grid)).encoder_states;
     const feeds = {
-      decoder_input_ids: padded(generations.map(({ tokens }) => [start, ...tokens.slice(0, -1)]), 'steps'),
+      decoder_input_ids: padded(
+        generations.map(({ tokens }) => [start, ...tokens.slice(0, -1)]),
+        'steps',
+      ),
       encoder_states: floats(data, ['batch', shape[0]], ['length', shape[1]], t5.width),
       attention_mask: grid.attention_mask,
     };
-    const decode = ({ decoder_input_ids: ids, encoder_states, attention_mask }: Record<keyof typeof feeds, tf.Tensor>) => {
+    const decode = ({
+      decoder_input_ids: ids,
+      encoder_states,
+      attention_mask,
+    }: Record<keyof typeof feeds, tf.Tensor>) => {
       const states = decodeTargets(t5, ids, tf.reshape(encoder_states, [-1, t5.width]), attention_mask);
       return { logits: tf.reshape(t5.scores(states), [...ids.shape, -1]) };
     };
@@ -107,7 +114,9 @@ export function seq2seqWriter(model: Seq2Seq): Writer {
     return {
       files,
       facts: { output, startId: start, endId: end },
-      found: generations.flatMap(({ tokens }, row) => tokens.map((token, i) => probabilityOf(token, scoresAt(row * steps + i)))),
+      found: generations.flatMap(({ tokens }, row) =>
+        tokens.map((token, i) => probabilityOf(token, scoresAt(row * steps + i))),
+      ),
       expected: generations.flatMap(({ probabilities }) => probabilities),
     };
   };

@@ -26,13 +26,16 @@ export async function exportedInputs(model: PromptModel, prompt: Prompt, { speci
   if (ownTokens.length > 0) table.data.set((await prompt.embeddingsOf(ownTokens)).data, words * width);
 
   const idOf = (token: Slot['token']) => (typeof token === 'number' ? token : words + ownTokens.indexOf(token));
-  const fieldOf = ({ token, field }: Slot) => (typeof token === 'number' && field ? encodedFields.indexOf(field.name) + 1 : 0);
+  const fieldOf = ({ token, field }: Slot) =>
+    typeof token === 'number' && field ? encodedFields.indexOf(field.name) + 1 : 0;
 
   function describePart(part: Part) {
     if (part.kind === 'text') return { text: part.text };
     if (part.kind === 'field')
       return { field: part.name, truncate: part.truncate, fieldId: encodedFields.indexOf(part.name) + 1 || undefined };
-    return { ids: part.kind === 'soft' ? softSlots(part).map(idOf) : [part.kind === 'sep' ? special.end : special.mask!] };
+    return {
+      ids: part.kind === 'soft' ? softSlots(part).map(idOf) : [part.kind === 'sep' ? special.end : special.mask!],
+    };
   }
   const { template, softFirst, tokens = {} } = model.definition;
   const parts = template.parts.map(describePart);
@@ -45,7 +48,11 @@ export async function exportedInputs(model: PromptModel, prompt: Prompt, { speci
 
     gridOf(prompts: Slot[][]) {
       const grid = (cell: (slot: Slot) => number, filler?: number) =>
-        padded(prompts.map((slots) => slots.map(cell)), 'length', filler);
+        padded(
+          prompts.map((slots) => slots.map(cell)),
+          'length',
+          filler,
+        );
       return {
         input_ids: grid(({ token }) => idOf(token), special.pad),
         attention_mask: grid(() => 1),

@@ -12,22 +12,22 @@ import { type Exported, exportModel, type ExportOptions } from '../export/export
 import { clozeWriter } from '../export/graphs.js';
 import { loadPeft } from '../peft/read.js';
 import { inChunks, withinBudget } from './batches.js';
-import { checkDefinition, type ClozeDefinition, type ClozeExample, type ClozeOutputs, type ClozePrediction } from './cloze-definition.js';
+import {
+  checkDefinition,
+  type ClozeDefinition,
+  type ClozeExample,
+  type ClozeOutputs,
+  type ClozePrediction,
+} from './cloze-definition.js';
 import { type Reader, readerFor } from './cloze-reader.js';
 import { separately, type Sequence } from './cloze-sequences.js';
 import { attendedPieces, type Inspection } from './inspect.js';
-import {
-  ByPrecision,
-  type Losses,
-  type PredictOptions,
-  PromptModel,
-  weighted,
-} from './prompt-model.js';
+import { ByPrecision, type Losses, type PredictOptions, PromptModel, weighted } from './prompt-model.js';
 import { Prompt } from './prompt.js';
 import { adapted } from './tuning.js';
 
 /** Tokens in one pass at prediction. */
-const BATCH_TOKENS = 1024;
+const BATCH_TOKENS = 512;
 /** With sharing, questions that differ by less than this cut a long context at the same place. */
 const QUESTION_STEP = 32;
 

@@ -20,7 +20,8 @@ async function reply(request: Request): Promise<Reply> {
   const { module, name, folder, options } = request.load;
   const exported = Object.values((await import(module)) as Record<string, Task | undefined>);
   const task = exported.find((value) => value?.name === name && 'build' in value);
-  if (!task) throw new InputError(`${module} does not export the task "${name}". Export it, or leave out its "module".`);
+  if (!task)
+    throw new InputError(`${module} does not export the task "${name}". Export it, or leave out its "module".`);
   replica = await localReplica(task, folder, { ...options, onProgress: (progress) => send({ progress }) });
   return { loaded: replica.description };
 }

@@ -56,7 +56,8 @@ export class OpenModel<E extends Example = Example> {
   predict(inputs: AsyncIterable<Input<E>>): AsyncGenerator<E>;
   predict(inputs: readonly Input<E>[] | AsyncIterable<Input<E>>) {
     if (Array.isArray(inputs)) return collect(this.answer(this.#checked(inputs)));
-    if (typeof inputs === 'object' && inputs && Symbol.asyncIterator in inputs) return this.answer(this.#checked(inputs));
+    if (typeof inputs === 'object' && inputs && Symbol.asyncIterator in inputs)
+      return this.answer(this.#checked(inputs));
     throw new InputError('predict takes an array or an async iterable. Put a single input in an array.');
   }
 

@@ -6,8 +6,7 @@ import type { Task } from '../tasks/task.js';
 import type { Description, Outcome, Question, Replica, ReplicaOptions } from './replica.js';
 
 export type Request =
-  | { load: { module: string; name: string; folder: string; options: ReplicaOptions } }
-  | { answer: Question[] };
+  { load: { module: string; name: string; folder: string; options: ReplicaOptions } } | { answer: Question[] };
 
 /** An error's own fields do not survive the trip between processes, so they travel beside it. */
 export type SentError = Pick<NodeJS.ErrnoException, 'name' | 'message' | 'stack' | 'code' | 'path'>;

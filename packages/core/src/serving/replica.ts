@@ -38,7 +38,10 @@ export async function localReplica(task: Task, folder: string, options: ReplicaO
   async function answer(questions: Question[]): Promise<Outcome[]> {
     try {
       const examples = questions.map(({ example }) => example);
-      const results = await pipeline.predict(examples, { precision: options.precision, firstIndex: questions[0].index });
+      const results = await pipeline.predict(examples, {
+        precision: options.precision,
+        firstIndex: questions[0].index,
+      });
       return results.map((result) => ({ result }));
     } catch (error) {
       if (questions.length === 1) return [{ error: error as Error }];

@@ -37,7 +37,10 @@ const named = <E extends Example>(examples: readonly E[]) =>
   examples.map((example, index) => ({ ...example, id: nameOf(example, index) }));
 
 /** Those that the run which is being resumed began with. */
-async function formerDefaultsIn({ formerDefaults = {} }: { formerDefaults?: object }, from: LoopOptions['checkpoints']) {
+async function formerDefaultsIn(
+  { formerDefaults = {} }: { formerDefaults?: object },
+  from: LoopOptions['checkpoints'],
+) {
   if (!from?.resume || !hasCheckpoint(from.folder)) return {};
   const run: Record<string, unknown> = { ...formerDefaults, ...(await runIn(from.folder)) };
   return Object.fromEntries(Object.entries(formerDefaults).filter(([name, value]) => run[name] === value));

@@ -32,10 +32,15 @@ export function writeOnnx<Feeds extends Record<string, Feed | undefined>>(
   const model = encodeModel(traced, traced.constants, (bytes) => {
     if (inside + bytes.length <= MAX_INSIDE) return void (inside += bytes.length);
     appendFileSync(`${file}.data`, bytes);
-    return { location: `${basename(file)}.data`, offset: (offset += bytes.length) - bytes.length, length: bytes.length };
+    return {
+      location: `${basename(file)}.data`,
+      offset: (offset += bytes.length) - bytes.length,
+      length: bytes.length,
+    };
   });
   writeFileSync(file, model);
-  const listed = (ports: Port[]) => Object.fromEntries(ports.map(({ value, type, shape }) => [value.name, { type, shape }]));
+  const listed = (ports: Port[]) =>
+    Object.fromEntries(ports.map(({ value, type, shape }) => [value.name, { type, shape }]));
   return { inputs: listed(traced.inputs), outputs: listed(traced.outputs) };
 }
 
@@ -49,7 +54,9 @@ export async function runOnnx(file: string, feeds: Record<string, Feed | undefin
       return [name, new ort.Tensor(dtype, data, shape)] as const;
     });
     const outputs = Object.entries(await session.run(Object.fromEntries(inputs)));
-    return Object.fromEntries(outputs.map(([name, { data, dims }]) => [name, { data: data as Float32Array, shape: [...dims] }]));
+    return Object.fromEntries(
+      outputs.map(([name, { data, dims }]) => [name, { data: data as Float32Array, shape: [...dims] }]),
+    );
   } finally {
     await session.release();
   }

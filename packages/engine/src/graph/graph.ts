@@ -11,6 +11,8 @@ export class Value {
   constant?: { type: ElementType; shape: number[]; data: () => Elements };
   /** Set where the value holds a parameter that no run of this graph changes. */
   fixed?: Parameter;
+  /** Records the value anew as some rows and a positive factor for each, for a reader that can skip their product. */
+  factored?: () => readonly [rows: Value, column: Value];
   constructor(public name: string) {}
 }
 

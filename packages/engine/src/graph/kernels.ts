@@ -104,7 +104,12 @@ kernel<tf.BatchMatMulAttrs>('BatchMatMul', ({ a, b }, { transposeA, transposeB }
   if (batch.length === 0) return node('Gemm', [a, b], [rows, columns], 'float32', flags);
   if (g.options.portable) {
     const turned = (x: tf.Tensor) => tf.transpose(x, [...x.shape.keys()].toSpliced(-2, 2, x.rank - 1, x.rank - 2));
-    return node('MatMul', [transposeA ? turned(a) : a, transposeB ? turned(b) : b], [...batch, rows, columns], 'float32');
+    return node(
+      'MatMul',
+      [transposeA ? turned(a) : a, transposeB ? turned(b) : b],
+      [...batch, rows, columns],
+      'float32',
+    );
   }
   // The product can read [tokens, heads, width] as [heads, tokens, width], which saves the copy.
   const [[left, transBatchA], [right, transBatchB]] = [a, b].map(valueOf).map((value) => {

@@ -2,7 +2,16 @@ import type { Tensor } from '@tensorflow/tfjs-core';
 import { type Feed, mapFeeds } from '../feeds.js';
 import type { Parameter } from '../parameter.js';
 import { during } from '../run.js';
-import { type Body, type ElementType, Graph, type GraphOptions, type Node, type Port, prune, type Value } from './graph.js';
+import {
+  type Body,
+  type ElementType,
+  Graph,
+  type GraphOptions,
+  type Node,
+  type Port,
+  prune,
+  type Value,
+} from './graph.js';
 import './kernels.js';
 import { bytesOf } from './onnx.js';
 import { record, tensorOf, valueOf } from './recorder.js';

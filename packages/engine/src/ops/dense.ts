@@ -5,42 +5,48 @@ import { tensorOf, valueOf } from '../graph/recorder.js';
 import type { Parameter } from '../parameter.js';
 import { fused } from './fused.js';
 
-/** Rows that are transposed together, so that reads and writes both stay in the cache. */
-const BAND = 8;
+/** Rows that are quantized and transposed together, into one write of four bytes. */
+const BAND = 4;
 
 /** A weight [out, in] as int8 [in, out], with a scale for each output. */
 function quantize({ data, shape: [outputs, inputs] }: Parameter, range: number) {
   const values = new Int8Array(data.length);
+  const view = new DataView(values.buffer);
   const scales = new Float32Array(outputs);
-  const inverses = new Float64Array(BAND);
-  for (let first = 0; first < outputs; first += BAND) {
-    const rows = Math.min(BAND, outputs - first);
-    for (let row = 0; row < rows; row++) {
-      let largest = 1e-20;
-      for (let i = (first + row) * inputs, end = i + inputs; i < end; i++) {
-        const magnitude = Math.abs(data[i]);
-        if (magnitude > largest) largest = magnitude;
-      }
-      scales[first + row] = largest / range;
-      inverses[row] = 1 / scales[first + row];
+  const byte = (value: number) => ((value + 256.5) | 0) & 255;
+  function inverseScale(row: number) {
+    let largest = 1e-20;
+    for (let i = row * inputs, end = i + inputs; i < end; i++) {
+      const magnitude = Math.abs(data[i]);
+      if (magnitude > largest) largest = magnitude;
     }
-    for (let column = 0; column < inputs; column++)
-      for (
-        let row = 0, from = first * inputs + column, to = column * outputs + first;
-        row < rows;
-        row++, from += inputs
-      )
-        values[to + row] = ((data[from] * inverses[row] + 128.5) | 0) - 128;
+    scales[row] = largest / range;
+    return 1 / scales[row];
+  }
+  for (let band = 0; band < outputs; band += BAND) {
+    // The last band may overlap the one before it.
+    const first = Math.min(band, outputs - BAND);
+    const [a, b, c, d] = [0, 1, 2, 3].map((row) => inverseScale(first + row));
+    for (let from = first * inputs, to = first; to < values.length; from++, to += outputs) {
+      const low = byte(data[from] * a) | (byte(data[from + inputs] * b) << 8);
+      const high = byte(data[from + 2 * inputs] * c) | (byte(data[from + 3 * inputs] * d) << 8);
+      view.setInt32(to, low | (high << 16), true);
+    }
   }
   return { values, scales };
 }
 
 /** The least that an activation function can give. */
-const FLOORS = new Map(Object.entries({ Relu: 0, 'com.microsoft:Gelu': -0.17, 'com.microsoft:BiasGelu': -0.17 }));
+const FLOORS = new Map(Object.entries({ Relu: 0, 'com.microsoft:FastGelu': -0.171 }));
 
-/** Each row gets a scale of its own, so a token's result does not depend on its neighbours in the batch. */
-function quantizeRows(x: Value, count: number, g: Graph): Value[] {
-  const floor = FLOORS.get(x.producer?.op ?? '');
+/**
+ * Each row gets a scale of its own, so a token's result does not depend on its neighbours in the batch. A factor on a
+ * row changes only that scale, and quantizing clips as a ReLU does, so neither needs a pass of its own.
+ */
+function quantizeRows(given: Value, count: number, g: Graph): Value[] {
+  const floor = FLOORS.get(given.producer?.op ?? '');
+  const source = floor === 0 ? given.producer!.inputs[0] : given;
+  const [x, factor] = source.factored?.() ?? [source];
   const [high, low] = ['ReduceMax', 'ReduceMin'].map((op) => g.emit(op, [x, g.integers([1])]));
   const largest = g.emit('Max', [high, floor === undefined ? g.emit('Neg', [low]) : g.float(-floor), g.float(1e-20)]);
   // Values that are never negative can use all 255 steps.
@@ -51,7 +57,11 @@ function quantizeRows(x: Value, count: number, g: Graph): Value[] {
   });
   const column = g.emit('Mul', [largest, g.float(1 / steps)]);
   const scales = g.emit('Reshape', [column, g.integers([-1])]);
-  return [g.emit('QuantizeLinear', [x, scales, zeros], { axis: 0 }), column, zero];
+  return [
+    g.emit('QuantizeLinear', [x, scales, zeros], { axis: 0 }),
+    factor ? g.emit('Mul', [column, factor]) : column,
+    zero,
+  ];
 }
 
 function int8Product(x: Value, count: number, weight: Parameter, range: number, g: Graph): Value {
@@ -61,9 +71,12 @@ function int8Product(x: Value, count: number, weight: Parameter, range: number, 
   const values = g.constant('int8', weight.shape.toReversed(), part('values'));
   const scales = g.constant('float32', [weight.shape[0]], part('scales'));
   values.fixed = scales.fixed = weight;
-  if (!g.options.portable) return g.emit('com.microsoft:MatMulIntegerToFloat', [rows, values, rowScales, scales, zero]);
-  const sums = g.emit('Cast', [g.emit('MatMulInteger', [rows, values, zero])], { to: ELEMENT.float32 });
-  return g.emit('Mul', [g.emit('Mul', [sums, scales]), rowScales]);
+  const fusedProduct = (scale: Value) =>
+    g.emit('com.microsoft:MatMulIntegerToFloat', [rows, values, scale, scales, zero]);
+  const sums = () => g.emit('Cast', [g.emit('MatMulInteger', [rows, values, zero])], { to: ELEMENT.float32 });
+  if (g.options.portable) return g.emit('Mul', [g.emit('Mul', [sums(), scales]), rowScales]);
+  const factored: Value['factored'] = () => [fusedProduct(g.float(1)), rowScales];
+  return Object.assign(fusedProduct(rowScales), { factored });
 }
 
 const op = fused<{ exact: boolean }>('Dense', {
@@ -75,7 +88,7 @@ const op = fused<{ exact: boolean }>('Dense', {
     const [x, weight, bias] = inputs.map(valueOf);
     const shape = [inputs[0].shape[0], inputs[1].shape[0]];
     const { int8Range } = g.options;
-    if (exact || !int8Range || !weight.fixed)
+    if (exact || !int8Range || !weight.fixed || shape[1] < BAND)
       return tensorOf(g.emit('Gemm', inputs.map(valueOf), { transB: 1 }), shape);
     const product = int8Product(x, shape[0], weight.fixed, int8Range, g);
     return tensorOf(bias ? g.emit('Add', [product, bias]) : product, shape);

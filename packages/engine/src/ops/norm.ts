@@ -23,10 +23,30 @@ function emit(inputs: tf.Tensor[], { epsilon, centred }: Settings, g: Graph) {
   return [tensorOf(outputs[0], inputs[0].shape), tensorOf(outputs.at(-1)!, [inputs[0].shape[0], 1])];
 }
 
-const withSpread = fused<Settings, tf.Tensor[]>('NormWithSpread', { compute, emit, isStandard: ({ centred }) => centred });
+const withSpread = fused<Settings, tf.Tensor[]>('NormWithSpread', {
+  compute,
+  emit,
+  isStandard: ({ centred }) => centred,
+});
+
+/** ONNX Runtime's own norms are not vectorised. Beside int8 products that shows, and these forms take half the time. */
+function emitForInt8([x, gain, bias]: tf.Tensor[], { epsilon, centred }: Settings, g: Graph) {
+  if (centred) {
+    const inputs = [tf.expandDims(x, 1), tf.ones([1]), tf.zeros([1])].map(valueOf);
+    const unit = g.emit('InstanceNormalization', inputs, { epsilon: { float: epsilon } });
+    return tf.add(tf.mul(tf.reshape(tensorOf(unit, [x.shape[0], 1, gain.size]), x.shape), gain), bias);
+  }
+  const rows = tf.mul(x, gain);
+  const inverse = tf.rsqrt(tf.add(tf.div(tf.sum(tf.square(x), 1, true), gain.size), epsilon));
+  const [normed, factors] = [tf.mul(rows, inverse), [valueOf(rows), valueOf(inverse)] as const];
+  valueOf(normed).factored = () => factors;
+  return normed;
+}
 
 const norm = fused<Settings>('Norm', {
   compute: (inputs, settings) => withSpread(inputs, settings)[0],
+  emit: (inputs, settings, g) =>
+    g.options.int8Range ? emitForInt8(inputs, settings, g) : withSpread(inputs, settings)[0],
   gradient(dy, [x, gain], settings) {
     const [unit, inverse] = withSpread([x, tf.onesLike(gain)], settings);
     const along = tf.mul(dy, unit);
