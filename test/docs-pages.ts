@@ -26,6 +26,7 @@ export const commandLines = {
 export function provideData(folder: string): void {
   const copy = (from: string, to = from) => cpSync(join(repository, from), join(folder, to), { recursive: true });
   for (const name of ['kipt', 'kept']) copy(`examples/${name}/data`);
+  copy('examples/kipt/test/fixtures/version-1/bundle', 'runs/events');
   const head = (path: string) => read(path).split('\n').slice(0, 12).join('\n');
   const files = {
     ...Object.fromEntries(

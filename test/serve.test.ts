@@ -75,6 +75,13 @@ test.each([
   ['a large body', ['x'.repeat(300_000)], {}, 413, /--max-body/],
   ['a large body of unstated length', null, chunked(), 413, /--max-body/],
   ['much work in a small body', [{ ...good[0], pairs: Array(1000).fill(good[0].pairs[0]) }], {}, 413, /--max-queue/],
+  [
+    'a long text with many names',
+    [Array.from({ length: 1500 }, (_, i) => `to ${'ABCDEFGHIJKLMNOP'[i % 16]}x`).join(' ')],
+    {},
+    413,
+    /--max-queue/,
+  ],
   ['GET', null, { method: 'GET', body: undefined }, 405, /POST/],
 ])('%s is refused with its cause, and disturbs no other request', async (_, body, options, status, cause) => {
   const { post } = servers.kept;

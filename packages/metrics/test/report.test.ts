@@ -7,8 +7,8 @@ const events = fc.array(
   fc.tuple(fc.nat(6), fc.nat(2), fc.constantFrom('A', 'B')).map(([at, more, type]) => event(at, at + 1 + more, type)),
   { maxLength: 5 },
 );
-const texts = (lists, documentOf = (_): string | undefined => undefined) =>
-  lists.map((events, i) => ({ text: 'some words here', events, document: documentOf(i) }));
+const texts = (lists, documentOf?) =>
+  lists.map((events, i) => ({ text: 'some words here', events, document: documentOf?.(i) }));
 
 describe('intervals', () => {
   // Each text has one event, and four of five get it right, so F1 is a binomial share.

@@ -7,7 +7,7 @@ const short = (name: string) => (name.length > 26 ? `${name.slice(0, 25)}…` : 
 
 export const scoreChart = (rows: Row[]) =>
   plots.plot({
-    ...{ style, width: 440, marginLeft: 150, height: 50 + 28 * rows.length },
+    ...{ style, width: 440, marginLeft: 170, marginBottom: 40, height: 60 + 28 * rows.length },
     x: { domain: [0, 100], grid: true, label: 'F1' },
     y: { domain: rows.map(({ name }) => name), label: null },
     marks: [
@@ -59,13 +59,13 @@ export function confusionChart(findings: Finding[]) {
 
 export const trainingCharts = ({ losses, epochs }: ReportData) => [
   plots.plot({
-    ...{ style, width: 480, height: 240, color: { legend: true } },
+    ...{ style, width: 480, height: 240, marginBottom: 40, color: { legend: true } },
     x: { label: 'Step' },
     y: { label: 'Loss', grid: true, zero: true },
     marks: [plots.lineY(losses, { x: 'step', y: 'value', stroke: 'loss', marker: losses.length < 30, tip: true })],
   }),
   plots.plot({
-    ...{ style, width: 400, height: 240 },
+    ...{ style, width: 400, height: 240, marginBottom: 40 },
     x: { label: 'Epoch', interval: 1, tickFormat: 'd', inset: 10 },
     y: { label: 'F1 on dev', grid: true, percent: true, zero: true },
     marks: [plots.lineY(epochs, { x: 'epoch', y: 'score', marker: true, tip: true })],

@@ -12,8 +12,9 @@ const section = (title: string, help: string, ...content: (Node | Node[])[]) =>
 const beside = (...parts: Node[]) => h('div', { className: 'beside' }, parts);
 
 const FIGURES = ['Precision', 'Recall', 'F1', '95% interval'];
-const figuresOf = ({ precision, recall, f1, interval }: Row) => [
-  ...[precision, recall, f1].map(percent),
+const figuresOf = ({ precision, recall, f1, interval, predicted }: Row) => [
+  predicted === 0 ? '' : percent(precision),
+  ...[recall, f1].map(percent),
   interval?.map(percent).join(' to '),
 ];
 const scores = tableOf(
@@ -51,7 +52,7 @@ document.body.append(
     report.findings.length > 0 &&
       section(
         'Confusions',
-        'The errors among the types that have the most. Those on the diagonal are wrong boundaries.',
+        'The errors among the types that have the most. Right answers are left out.',
         confusionChart(report.findings),
       ),
     report.losses.length > 0 &&

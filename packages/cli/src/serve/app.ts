@@ -48,6 +48,8 @@ export async function appFor(model: OpenModel, flags: ServeFlags, stopping: Abor
   function examplesOf(inputs: unknown[]) {
     let work = 0;
     const examples = inputs.map((input, i) => {
+      // Given events are ignored, and placing many in a long text would hold up the other requests.
+      if (Array.isArray((input as { events?: unknown } | null)?.events)) input = { ...(input as object), events: [] };
       const example = parseExample(input, { where: `Input ${i + 1}`, kind, labelled: false });
       if ((work += workOf(example)) <= maxQueue) return example;
       refuse(413, `The model would read over ${maxQueue} characters for this request (--max-queue). Split it.`);

@@ -4,13 +4,18 @@ import { MAX_NAMES } from '../tasks/pairs.js';
 /** What a prompt costs beside its text, in characters. */
 const PROMPT = 200;
 
+const CAPITALISED = /(?<=[\p{L},] )\p{Lu}\p{L}+/gu;
+
 /** About how many characters a model reads for an example: its text and a prompt, once for each pair. */
 export function workOf(example: Example): number {
   const turns = turnsOf(example);
   const once = turns.reduce((sum, { speaker, text }) => sum + speaker.length + text.length + 2, PROMPT);
   if (isEventExample(example)) return once;
-  // The pairs of raw input are yet to be proposed, from its speakers and a few names.
-  const names = example.raw ? Math.min(MAX_NAMES, new Set(turns.flatMap(speakersOf)).size + 2) : 0;
+  // The pairs of raw input are yet to be proposed. Capitals within a sentence stand in for the tagger's names.
+  const candidates = example.raw
+    ? turns.flatMap((turn) => [...speakersOf(turn), ...(turn.text.match(CAPITALISED) ?? [])])
+    : [];
+  const names = Math.min(MAX_NAMES, new Set(candidates).size);
   return once * Math.max(1, example.pairs.length, names * (names - 1));
 }
 
