@@ -191,8 +191,10 @@ export const kept = defineTask({
 
       tune: async (dev) => (multiLabel ? model.tuneThreshold(dev.flatMap(questions)) : undefined),
 
-      predict: async (examples, options) =>
-        withRelations(examples, await model.predict(examples.flatMap(questions), options)),
+      async predict(examples, options) {
+        const groups = examples.map(({ pairs }) => pairs.length);
+        return withRelations(examples, await model.predict(examples.flatMap(questions), { ...options, groups }));
+      },
 
       inspect: (examples, options) => model.inspect(examples.flatMap(questions), options),
 

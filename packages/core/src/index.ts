@@ -86,7 +86,13 @@ export * from '@ie-prompt/wordnet';
 export { checkVacant, isBundle } from './bundle-folder.js';
 export { fingerprintOf, type LoadOptions, type SaveOptions } from './bundle.js';
 export type { Exported, ExportOptions } from './export/export.js';
-export type { ClozeDefinition, ClozeExample, ClozeOutputs, ClozePrediction } from './models/cloze-definition.js';
+export type {
+  ClozeDefinition,
+  ClozeExample,
+  ClozeOptions,
+  ClozeOutputs,
+  ClozePrediction,
+} from './models/cloze-definition.js';
 export { Cloze } from './models/cloze.js';
 export { type Branch, Parse } from './models/grammar.js';
 export type { Inspection } from './models/inspect.js';

@@ -21,4 +21,6 @@ export function withinBudget<Item>(
 }
 
 /** Inputs that are tokenized at a time, so that memory does not grow with their number. */
-export const inChunks = <Item>(items: readonly Item[]) => withinBudget(items, 512, () => 1);
+export const CHUNK = 512;
+
+export const inChunks = <Item>(items: readonly Item[]) => withinBudget(items, CHUNK, () => 1);

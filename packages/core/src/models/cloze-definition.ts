@@ -2,7 +2,7 @@ import { InputError } from '@ie-prompt/data/errors';
 import type { Verbalizer } from '@ie-prompt/layers';
 import type { Fields, Template } from '@ie-prompt/templates';
 import type * as tf from '@tensorflow/tfjs-core';
-import type { Losses, ModelDefinition } from './prompt-model.js';
+import type { Losses, ModelDefinition, PredictOptions } from './prompt-model.js';
 
 /** What the losses of a cloze model are computed from. */
 export interface ClozeOutputs {
@@ -41,6 +41,14 @@ export type ClozeExample<Name extends string, Label extends string, Masked exten
   /** The fields of the `masked` template, where this example takes part in that pass. */
   masked?: Fields<Masked>;
 };
+
+export interface ClozeOptions extends PredictOptions {
+  /**
+   * With `shared`: the sizes of the runs of inputs within which a pass may be shared. Questions that share one change
+   * each other's rounding, so this makes a run's scores the same whatever stands beside it.
+   */
+  groups?: number[];
+}
 
 export interface ClozePrediction<Label extends string> {
   /** The likeliest label, and its probability. */

@@ -11,11 +11,12 @@ import { loadModel, type LoadOptions } from '../bundle.js';
 import { type Exported, exportModel, type ExportOptions } from '../export/export.js';
 import { clozeWriter } from '../export/graphs.js';
 import { loadPeft } from '../peft/read.js';
-import { inChunks, withinBudget } from './batches.js';
+import { CHUNK, inChunks, withinBudget } from './batches.js';
 import {
   checkDefinition,
   type ClozeDefinition,
   type ClozeExample,
+  type ClozeOptions,
   type ClozeOutputs,
   type ClozePrediction,
 } from './cloze-definition.js';
@@ -113,12 +114,18 @@ export class Cloze<
     return this.previewOf(await this.#fillMasked(examples));
   }
 
-  async predict(inputs: readonly Fields<Name>[], options: PredictOptions = {}): Promise<ClozePrediction<Label>[]> {
+  async predict(inputs: readonly Fields<Name>[], options: ClozeOptions = {}): Promise<ClozePrediction<Label>[]> {
     const program = this.compiled.get(options);
     const predictions: ClozePrediction<Label>[] = [];
-    for (const chunk of inChunks(inputs)) {
-      const [first, filled] = [predictions.length, await this.fill(chunk)];
-      for (const sequences of withinBudget(this.#sequences(filled), BATCH_TOKENS, ({ slots }) => slots.length)) {
+    const { groups = inChunks(inputs).map(({ length }) => length) } = options;
+    if (groups.reduce((a, b) => a + b, 0) !== inputs.length)
+      throw new InputError(`The sizes in "groups" do not add up to the ${inputs.length} inputs.`);
+    for (const sizes of withinBudget(groups, CHUNK, (size) => size)) {
+      const first = predictions.length;
+      const filled = await this.fill(inputs.slice(first, first + sizes.reduce((a, b) => a + b)));
+      let end = 0;
+      const all = sizes.flatMap((size) => this.#sequences(filled.slice(end, (end += size)), end - size));
+      for (const sequences of withinBudget(all, BATCH_TOKENS, ({ slots }) => slots.length)) {
         const { data } = (await program.run(this.pack(sequences))).probabilities;
         for (const [row, input] of sequences.flatMap(({ askers }) => askers).entries()) {
           const probabilities = data.subarray(row * this.labels.length, (row + 1) * this.labels.length);
@@ -244,12 +251,13 @@ export class Cloze<
     return (this.definition.multiLabel ? tf.sigmoid : tf.softmax)(this.#scores(states));
   }
 
-  #sequences(filled: Filled[]): Sequence[] {
+  #sequences(filled: Filled[], firstIndex = 0): Sequence[] {
     if (filled.some(({ slots }) => slots.some(({ hidden }) => hidden !== undefined)))
       throw new InputError(
         'A masked piece belongs in the fields of the `masked` template, not in those of `template`.',
       );
-    return this.reader.sequences(filled.map(({ slots }) => slots));
+    const sequences = this.reader.sequences(filled.map(({ slots }) => slots));
+    return sequences.map((sequence) => ({ ...sequence, askers: sequence.askers.map((i) => firstIndex + i) }));
   }
 
   async #fillMasked(examples: readonly { masked?: Fields<Masked> }[]): Promise<Filled[]> {
