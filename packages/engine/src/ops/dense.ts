@@ -8,32 +8,37 @@ import { fused } from './fused.js';
 /** Rows that are quantized and transposed together, into one write of four bytes. */
 const BAND = 4;
 
+/** Without their signs, the bits of floats are in the same order as their values, and are compared faster. */
+function largestIn(bits: Int32Array): number {
+  let largest = 0;
+  for (let i = 0; i < bits.length; i++) if ((bits[i] & 0x7fffffff) > largest) largest = bits[i] & 0x7fffffff;
+  return largest;
+}
+
+const byte = (value: number) => (value + 256.5) & 255;
+
+/** Writes the columns of a band of rows, each row times its factor, `step` bytes apart. */
+function writeBand(rows: Float32Array, [a, b, c, d]: number[], view: DataView, first: number, step: number) {
+  const width = rows.length / BAND;
+  for (let i = 0, to = first; i < width; i++, to += step) {
+    const low = byte(rows[i] * a) | (byte(rows[i + width] * b) << 8);
+    view.setInt32(to, low | (byte(rows[i + 2 * width] * c) << 16) | (byte(rows[i + 3 * width] * d) << 24), true);
+  }
+}
+
 /** A weight [out, in] as int8 [in, out], with a scale for each output. */
 function quantize({ data, shape: [outputs, inputs] }: Parameter, range: number) {
-  const values = new Int8Array(data.length);
-  const view = new DataView(values.buffer);
-  const scales = new Float32Array(outputs);
-  const byte = (value: number) => ((value + 256.5) | 0) & 255;
-  function inverseScale(row: number) {
-    let largest = 1e-20;
-    for (let i = row * inputs, end = i + inputs; i < end; i++) {
-      const magnitude = Math.abs(data[i]);
-      if (magnitude > largest) largest = magnitude;
-    }
-    scales[row] = largest / range;
-    return 1 / scales[row];
-  }
+  const bits = new Int32Array(data.buffer, data.byteOffset, data.length);
+  const largest = new Int32Array(outputs).map((_, row) => largestIn(bits.subarray(row * inputs, (row + 1) * inputs)));
+  const scales = new Float32Array(largest.buffer).map((value) => Math.max(value, 1e-20) / range);
+  const view = new DataView(new ArrayBuffer(data.length));
   for (let band = 0; band < outputs; band += BAND) {
     // The last band may overlap the one before it.
     const first = Math.min(band, outputs - BAND);
-    const [a, b, c, d] = [0, 1, 2, 3].map((row) => inverseScale(first + row));
-    for (let from = first * inputs, to = first; to < values.length; from++, to += outputs) {
-      const low = byte(data[from] * a) | (byte(data[from + inputs] * b) << 8);
-      const high = byte(data[from + 2 * inputs] * c) | (byte(data[from + 3 * inputs] * d) << 8);
-      view.setInt32(to, low | (high << 16), true);
-    }
+    const factors = Array.from(scales.subarray(first, first + BAND), (scale) => 1 / scale);
+    writeBand(data.subarray(first * inputs, (first + BAND) * inputs), factors, view, first, outputs);
   }
-  return { values, scales };
+  return { values: new Int8Array(view.buffer), scales };
 }
 
 /** The least that an activation function can give. */
