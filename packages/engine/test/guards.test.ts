@@ -71,6 +71,15 @@ test.each(['fp32', 'int8'])('in %s, one graph serves all sizes until a weight ch
   expect((await product([3, 3]))[0]).toBeCloseTo(-6, 0);
 });
 
+test.each([3, 4, 6])('int8 is near fp32 for a weight of %i rows, whose largest entries are negative', async (count) => {
+  const values = Float32Array.from({ length: 8 * count }, (_, i) => (i % 8 === 5 ? -1 - i / 8 : Math.sin(i)));
+  const weight = new Parameter([count, 8], values);
+  const program = device.program(({ x }) => ({ y: dense(x, weight.tensor) }), { precision: 'int8' });
+  const identity = Array.from({ length: 64 }, (_, i) => Number(i % 9 === 0));
+  const { y } = await program.run({ x: floats(identity, 8, 8) });
+  values.forEach((value, i) => expect(y.data[(i % 8) * count + (i >> 3)]).toBeCloseTo(value, 0.9));
+});
+
 test('an int8 row is the same beside a row a thousand times its size, and near the fp32 row', async () => {
   const weight = new Parameter([8, 64], Float32Array.from(normals(8 * 64)));
   const [exact, int8] = ['fp32', 'int8'].map((precision) =>

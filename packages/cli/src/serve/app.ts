@@ -14,15 +14,15 @@ function refuse(status: HTTPException['status'], message: string): never {
 const isLoopback = (host: string) => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
 
 /**
- * A body of unstated length is read to its end, but not kept. Were it left half read, its client would lose the
- * connection, and with it the answer or its next request.
+ * A body is either left untouched, for Node to discard, or read to its end. Were it left half read, its client would
+ * lose the connection, and with it the answer or its next request.
  */
-async function bodyOf({ headers, body }: Request, limit: number): Promise<Buffer> {
+async function bodyOf(request: Request, limit: number): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  const stated = Number(headers.get('content-length'));
-  if (body && stated <= limit)
-    for await (const chunk of body as AsyncIterable<Uint8Array>)
+  const stated = Number(request.headers.get('content-length'));
+  if (stated <= limit && request.body)
+    for await (const chunk of request.body as AsyncIterable<Uint8Array>)
       if ((size += chunk.length) <= limit) chunks.push(chunk);
   if (Math.max(size, stated) > limit) refuse(413, `The body is over ${limit} bytes (--max-body). Split it.`);
   return Buffer.concat(chunks);

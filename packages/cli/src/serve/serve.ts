@@ -16,7 +16,7 @@ export async function serve(task: Task, folder: string, flags: ServeFlags): Prom
   const model = await openModel(task, folder, { ...pipelineOptions(flags), precision, processes });
   await untilSignal('Stopping after the requests in flight.', async (signal) => {
     const app = await appFor(model, flags, signal);
-    const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+    const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false, autoCleanupIncoming: false });
     const server = createServer(
       { requestTimeout: REQUEST_MS },
       (request, response) => void listener(request, response),
