@@ -7,7 +7,7 @@ const short = (name: string) => (name.length > 26 ? `${name.slice(0, 25)}…` : 
 
 export const scoreChart = (rows: Row[]) =>
   plots.plot({
-    ...{ style, width: 440, marginLeft: 170, marginBottom: 40, height: 60 + 28 * rows.length },
+    ...{ style, width: 420, marginLeft: 170, marginBottom: 40, height: 60 + 28 * rows.length },
     x: { domain: [0, 100], grid: true, label: 'F1' },
     y: { domain: rows.map(({ name }) => name), label: null },
     marks: [
