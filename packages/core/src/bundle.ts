@@ -10,9 +10,9 @@ import {
 } from '@ie-prompt/backbones';
 import { InputError } from '@ie-prompt/data/errors';
 import { type Recipe, reviveRecipe } from '@ie-prompt/layers';
-import { readManifest, type Seal, seal, sealSchema, verify, writeManifest } from '@ie-prompt/trainer';
+import { manifestBytes, readManifest, type Seal, seal, sealSchema, verify, writeManifest } from '@ie-prompt/trainer';
 import { createHash } from 'node:crypto';
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { BACKBONE_FILES, HEAD, isBundle, OWN_WEIGHTS, pathInside, replaceFiles, settle } from './bundle-folder.js';
@@ -91,7 +91,7 @@ async function headOf(folder: string): Promise<string> {
 /** Equal for copies of one bundle, and for no others: the head holds the checksum of every file. */
 export const fingerprintOf = async (folder: string) =>
   createHash('sha256')
-    .update(await readFile(await headOf(folder)))
+    .update(await manifestBytes(await headOf(folder)))
     .digest('hex');
 
 /** Checks the head and every file that the bundle needs. */

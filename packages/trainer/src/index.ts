@@ -2,7 +2,7 @@ export { adamW, type AdamWOptions, type GroupOptions, type Optimizer, type Stepp
 export { backward, type Backward } from './backward.js';
 export { type EpochRecord, hasCheckpoint, removeCheckpoint, runIn } from './checkpoint.js';
 export { exclusively } from './lock.js';
-export { readManifest, type Seal, seal, sealSchema, verify, writeManifest } from './manifest.js';
+export { manifestBytes, readManifest, type Seal, seal, sealSchema, verify, writeManifest } from './manifest.js';
 export { blame, nameOf } from './preflight.js';
 export { type LoopOptions, type StepRecord, train, type TrainOptions, type TrainResult } from './train.js';
 export type { Trainable } from './trainable.js';

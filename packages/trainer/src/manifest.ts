@@ -51,11 +51,15 @@ const envelope = z.object({
   content: z.unknown().optional(),
 });
 
-export async function readManifest<Content>(path: string, { format, version }: Format, schema: z.ZodType<Content>) {
+export async function manifestBytes(path: string): Promise<Buffer> {
   const stats = await stat(path);
   if (!stats.isFile() || stats.size > MAX_MANIFEST_BYTES)
     throw damaged(path, `is not a file of at most ${MAX_MANIFEST_BYTES} bytes`);
-  const text = new TextDecoder().decode(await readFile(path));
+  return readFile(path);
+}
+
+export async function readManifest<Content>(path: string, { format, version }: Format, schema: z.ZodType<Content>) {
+  const text = new TextDecoder().decode(await manifestBytes(path));
   let manifest, checksum;
   try {
     manifest = envelope.parse(JSON.parse(text));
