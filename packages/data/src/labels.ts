@@ -7,6 +7,13 @@ export function typesOf(example: Example): string[] {
   return labelled.map(({ type }) => type);
 }
 
+/** How often each type occurs, in the order in which they first do. */
+export function countTypes(examples: readonly Example[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const type of examples.flatMap(typesOf)) counts.set(type, (counts.get(type) ?? 0) + 1);
+  return counts;
+}
+
 /** Refuses two types that differ only in letter case or in how an accent is encoded. */
 export function checkSpellings(types: Iterable<string>): void {
   const spellings = new Map<string, string>();

@@ -1,14 +1,13 @@
 /** Training on some types, and scoring on the others. */
 import { type Example, InputError, labelsOf, Pipeline, type PipelineOptions } from '@ie-prompt/core';
-import { typesOf } from '@ie-prompt/data';
+import { countTypes, typesOf } from '@ie-prompt/data';
 
 /** The `count` commonest types of the training data. */
 export function commonestTypes(train: readonly Example[], count: number): string[] {
   const types = labelsOf(train);
   if (types.length <= count)
     throw new InputError(`This experiment needs more than ${count} types, and the training data has ${types.length}.`);
-  const counts = new Map(types.map((type) => [type, 0]));
-  for (const type of train.flatMap(typesOf)) counts.set(type, counts.get(type)! + 1);
+  const counts = countTypes(train);
   return types.sort((a, b) => counts.get(b)! - counts.get(a)!).slice(0, count);
 }
 

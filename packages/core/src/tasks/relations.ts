@@ -1,4 +1,4 @@
-import { readRelations, type RelationExample, turnsOf, typesOf } from '@ie-prompt/data';
+import { countTypes, readRelations, type RelationExample, turnsOf } from '@ie-prompt/data';
 import {
   conversationPrefixes,
   type RelationScores,
@@ -11,9 +11,7 @@ import { proposePairs } from './pairs.js';
 import type { Predictor, Problem } from './task.js';
 
 function commonestRelation(train: readonly RelationExample[], examples: readonly RelationExample[]): RelationExample[] {
-  const counts = new Map<string, number>();
-  for (const type of train.flatMap(typesOf)) counts.set(type, (counts.get(type) ?? 0) + 1);
-  const relations = [...counts]
+  const relations = [...countTypes(train)]
     .sort((a, b) => b[1] - a[1])
     .slice(0, 1)
     .map(([type]) => ({ type }));

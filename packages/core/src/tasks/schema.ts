@@ -1,5 +1,5 @@
 /** A schema is the setting `labels`, and the setting in which a task keeps words for each of them. */
-import { checkSpellings, type Example, labelsOf, typesOf } from '@ie-prompt/data';
+import { checkSpellings, countTypes, type Example, labelsOf, typesOf } from '@ie-prompt/data';
 import { InputError, quote } from '@ie-prompt/data/errors';
 import { nameOf } from '@ie-prompt/trainer';
 import { parseSettings, type TrainingSettings } from './settings.js';
@@ -60,8 +60,7 @@ export async function draftSchema<E extends Example, Settings extends TrainingSe
     labels,
     dev: dev && task.forTraining(dev),
   });
-  const counts = new Map<string, number>();
-  for (const type of examples.flatMap(typesOf)) counts.set(type, (counts.get(type) ?? 0) + 1);
+  const counts = countTypes(examples);
   const rowOf = (label: string) => ({ count: counts.get(label) ?? 0, figures: draft?.figuresOf?.(label) ?? {} });
   return {
     settings: { ...given, labels, ...(task.words && { [task.words.setting]: draft!.words }) },
