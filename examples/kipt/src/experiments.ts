@@ -64,6 +64,8 @@ export const experiments: Record<string, Experiment> = {
       'no-prompt': { settings: noPrompt, paper: { 'Trig-C': 71.0 } },
       ungraded: { settings: { graded: false, hints: 6 } },
       blended: { settings: { hintWeight: undefined } },
+      // T5 has no share in the score, so there is no need to train it.
+      'hints-alone': { settings: { hintWeight: 1, maxSteps: 1 } },
       lookup,
     },
   },
