@@ -137,3 +137,13 @@ test('maskedPasses runs that share of the passes, first those with a trigger', a
   for (const [questions] of batch.mock.calls)
     expect(questions.filter(({ masked }) => masked).map(({ triggers }) => triggers.length)).toEqual([1, 1]);
 });
+
+test('plain fine-tuning fits its training data, so it is a fair baseline', async () => {
+  const { task } = kept.experiments.english.rows['fine-tuning'];
+  const examples = examplesFor(task).map((example) => parseExample(example, { where: 'test' }));
+  const pipeline = await untrained(task, examples, { rate: 0.01 });
+  const f1 = async () => task.headline(await pipeline.evaluate(examples));
+  expect(await f1()).toBeLessThan(0.6);
+  await pipeline.system.train(examples, { epochs: 60, batchSize: 8 });
+  expect(await f1()).toBeGreaterThan(0.9);
+});
