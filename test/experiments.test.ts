@@ -138,7 +138,7 @@ test('maskedPasses runs that share of the passes, first those with a trigger', a
     expect(questions.filter(({ masked }) => masked).map(({ triggers }) => triggers.length)).toEqual([1, 1]);
 });
 
-test('plain fine-tuning fits its training data, so it is a fair baseline', async () => {
+test('plain fine-tuning fits its training data', async () => {
   const { task } = kept.experiments.english.rows['fine-tuning'];
   const examples = examplesFor(task).map((example) => parseExample(example, { where: 'test' }));
   const pipeline = await untrained(task, examples, { rate: 0.01 });
