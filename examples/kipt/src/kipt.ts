@@ -27,12 +27,12 @@ import { chooseRule, decide } from './decision.js';
 import { experiments } from './experiments.js';
 import { GOOD_HINT, recordFormat, spell } from './record.js';
 
-/** The defaults are those of section 4.1, where it gives them. */
+/** The defaults are those of section 4.1 where it gives them, except for `epochs` and `rate`, which were chosen on dev. */
 const settings = trainingSettings({
   backbone: 'google-t5/t5-base',
-  epochs: 30,
+  epochs: 10,
   batchSize: 16,
-  rate: 1e-4,
+  rate: 3e-4,
   weightDecay: 1e-5,
   promptRate: 1e-3,
   promptWeightDecay: 1e-4,
@@ -64,7 +64,7 @@ export const kipt = defineTask({
   ...eventDetection,
   module: import.meta.url,
   settings,
-  formerDefaults: { hints: 6, graded: false },
+  formerDefaults: { epochs: 30, rate: 1e-4, hints: 6, graded: false },
   experiments,
 
   fields: {

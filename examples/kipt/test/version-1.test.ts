@@ -1,6 +1,24 @@
-import { test } from 'vitest';
+import { Pipeline } from '@ie-prompt/core';
+import { expect, test } from 'vitest';
+import { fixture, scratchFolder } from '../../../packages/backbones/test/scratch.js';
 import { expectStoredPredictions } from '../../../packages/core/test/stored.js';
+import { owned, quiet } from '../../../packages/core/test/tiny.js';
 import { kipt } from '../src/index.js';
 
+const stored = new URL('fixtures/version-1/', import.meta.url);
+
 test('a bundle of format version 1 gives the predictions that it gave when it was saved', () =>
-  expectStoredPredictions(kipt, new URL('fixtures/version-1/', import.meta.url)));
+  expectStoredPredictions(kipt, stored));
+
+test("a run that began on the paper's schedule keeps it when it is resumed with the defaults", async () => {
+  const examples = [{ text: 'They met.', events: [{ type: 'Meet', text: 'met', start: 5, end: 8 }] }];
+  const [checkpoints, stopper] = [{ folder: scratchFolder(), resume: true }, new AbortController()];
+  const run = (settings, more = {}) =>
+    Pipeline.train(kipt, examples, {
+      ...{ ...quiet, dev: examples, checkpoints, ...more },
+      settings: { backbone: fixture('t5'), maxSteps: 2, precision: 'fp32', ...settings },
+    });
+  const paper = { epochs: 30, rate: 1e-4 };
+  await expect(run(paper, { signal: stopper.signal, onStep: () => stopper.abort() })).rejects.toThrow();
+  expect((await owned(run({}))).settings).toMatchObject(paper);
+});
