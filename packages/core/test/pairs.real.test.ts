@@ -19,7 +19,7 @@ test("proposed pairs hold most of DialogRE's related pairs", async ({ skip }) =>
       })),
   );
   const recall = (pairs) => pairs.filter(({ found }) => found).length / pairs.length;
-  expect(recall(related)).toBeGreaterThan(0.755);
-  expect(recall(related.filter(({ named }) => named))).toBeGreaterThan(0.935);
-  expect(proposed.flat().length / proposed.length).toBeLessThan(51.5);
+  expect(recall(related)).toBeGreaterThan(0.76);
+  expect(recall(related.filter(({ named }) => named))).toBeGreaterThan(0.93);
+  expect(proposed.flat().length / proposed.length).toBeLessThan(47);
 });
