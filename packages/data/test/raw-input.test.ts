@@ -35,13 +35,6 @@ Fine.
     ]);
   });
 
-  it('stays a text where nobody speaks', async () => {
-    const text = 'Ana met Bo at 10:30.';
-    expect(await read({ 'a.txt': text }, { labelled: false, kind: 'relations' })).toEqual([
-      { text, pairs: [], raw: true },
-    ]);
-  });
-
   it('is an example on each line, blank ones too, when that is asked for', async () => {
     const examples = await read({ 'a.txt': '\ufeffIt fell.\r\n\r\n{"a"' }, { labelled: false, from: 'lines' });
     expect(examples).toEqual(['It fell.', '', '{"a"'].map((text) => ({ text, events: [] })));

@@ -1,6 +1,6 @@
 /** Finds the names in English text. */
 import { isEnglishWord, loadTagger } from './tagger.js';
-import * as classes from './word-classes.js';
+import * as classes from '@ie-prompt/data/word-classes';
 
 export interface Mention {
   name: string;

@@ -1,6 +1,6 @@
 /** Decides whom each name in a document stands for. */
 import { type Mention, mentionsIn } from './names.js';
-import { isGivenName, isRole } from './word-classes.js';
+import { isGivenName, isRole } from '@ie-prompt/data/word-classes';
 
 const keyOf = (name: string) => name.toLowerCase();
 

@@ -1,15 +1,19 @@
 import { fail } from '../errors.js';
 import type { Example } from '../examples.js';
+import { areCaptions } from '../input/captions.js';
 import { linesOf, wholeText } from '../input/source.js';
 import { parseTranscript } from '../input/transcript.js';
 import { defined } from '../input/validate.js';
 import type { FileFormat } from './format.js';
 
 /** Plain text as the input of a prediction: a document, or a transcript whose pairs are to be proposed. */
-export function exampleOf(text: string, forRelations: boolean): Example {
+export function exampleOf(text: string, forRelations: boolean, warn?: (message: string) => void): Example {
   if (!forRelations) return { text, events: [] };
-  const turns = parseTranscript(text);
-  return turns.some(({ speaker }) => speaker !== '') ? { turns, pairs: [], raw: true } : { text, pairs: [], raw: true };
+  const turns = parseTranscript(text, warn);
+  if (turns.some(({ speaker }) => speaker !== '')) return { turns, pairs: [], raw: true };
+  if (turns.length > 0)
+    warn?.('no speaker was found, so this is read as prose. If it is a dialogue, start each turn with "Name:".');
+  return { text: areCaptions(text) ? (turns.at(0)?.text ?? '') : text, pairs: [], raw: true };
 }
 
 function refuseLabels(where: string, labelled: boolean): void {
@@ -25,11 +29,12 @@ function checked(where: string, text: string): string {
 /** A file without labels, as one example: a document for events, or a transcript for relations. */
 export const plain: FileFormat = {
   recognises: ({ name, record }, { labelled }) => !labelled && record === undefined && !/\.xml$/i.test(name),
-  async *read(source, { labelled, kind, document }) {
+  async *read(source, { labelled, kind, document, warn }) {
     const where = source.name;
     refuseLabels(where, labelled);
     const text = checked(where, await wholeText(source));
-    yield { where, parse: () => [defined({ id: document, ...exampleOf(text, kind === 'relations') })] };
+    const example = () => exampleOf(text, kind === 'relations', (message) => warn(where, message));
+    yield { where, parse: () => [defined({ id: document, ...example() })] };
   },
 };
 

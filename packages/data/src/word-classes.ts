@@ -35,3 +35,7 @@ export const isInstitution = (word: string) =>
   [model().two.orgWords, model().two.placeWords].some((words) =>
     [word, word.replace(/s$/, '')].some((form) => Object.hasOwn(words, form.toLowerCase())),
   );
+
+/** A word of the language that is no name for anybody: `verdict`, unlike `doctor` and `Rose`. */
+export const isOrdinary = (word: string) =>
+  isListed(word) && !isGivenName(word) && !isRole(word) && !isProper(word) && !isOneOf(/Pronoun/)(word);
