@@ -1,28 +1,38 @@
-// Trains both reference models on their samples, scores them beside a baseline, and shows a few predictions.
+// Trains both reference models on their samples, scores them beside a baseline, and shows their answers on raw text.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 
-const SHOWN = 4;
 const scored = ({ type, score }) => `${type} (${score.toFixed(2)})`;
 
-const describe = {
-  kipt: ({ text, events }) => [text, ...events.map((event) => `  "${event.text}" triggers ${scored(event)}`)],
-  kept: ({ turns, pairs }) => [
-    ...turns.map(({ speaker, text }) => `${speaker}: ${text}`),
-    ...pairs.map(({ head, tail, relations }) => `  ${head} → ${tail}: ${relations.map(scored).join(', ') || 'none'}`),
+/** None of these is in the samples. */
+const texts = {
+  kipt: [
+    'Police arrested two men after rebels shelled the harbour.',
+    'The library has a new reading room.',
+    'The finance minister resigned on Friday, and thousands protested in the capital.',
   ],
+  kept: ['Nadia: My husband, Piet, is picking me up.', 'Oscar: I live in Lisbon now, with my dog Biscuit.'],
 };
 
-for (const name of ['kipt', 'kept']) {
+const describe = {
+  kipt: ({ events }) => events.map((event) => `"${event.text}" triggers ${scored(event)}`),
+  kept: ({ pairs }) =>
+    pairs.flatMap(({ head, tail, relations }) => relations.map((one) => `${head} → ${tail}: ${scored(one)}`)),
+};
+
+function run(name, args, options = { stdio: 'inherit' }) {
+  console.log(`\n$ npx ${name} ${args.join(' ')}`);
+  return execFileSync(process.execPath, [`examples/${name}/bin/${name}.js`, ...args], options);
+}
+
+for (const name of Object.keys(texts)) {
   const [train, dev, test] = ['train', 'dev', 'test'].map((split) => `examples/${name}/data/${split}.jsonl`);
-  const out = `runs/${name}`;
-  const run = (args, options = { stdio: 'inherit' }) => {
-    console.log(`\n$ npx ${name} ${args.join(' ')}`);
-    return execFileSync(process.execPath, [`examples/${name}/bin/${name}.js`, ...args], options);
-  };
-  run(['train', train, '--dev', dev, '--config', `examples/${name}/data/settings.json`, '--out', out, '--overwrite']);
-  run(['evaluate', out, test, '--baseline', train]);
-  const input = readFileSync(test, 'utf8').split('\n').slice(0, SHOWN).join('\n');
-  for (const line of run(['predict', out], { input, encoding: 'utf8' }).trim().split('\n'))
-    console.log(`${describe[name](JSON.parse(line)).join('\n')}\n`);
+  const [out, config] = [`runs/${name}`, `examples/${name}/data/settings.json`];
+  run(name, ['train', train, '--dev', dev, '--config', config, '--out', out, '--overwrite']);
+  run(name, ['evaluate', out, test, '--baseline', train]);
+}
+
+for (const [name, lines] of Object.entries(texts)) {
+  const input = lines.join('\n');
+  const result = JSON.parse(run(name, ['predict', `runs/${name}`], { input, encoding: 'utf8' }));
+  console.log([input, '', ...describe[name](result).map((line) => `  ${line}`)].join('\n'));
 }

@@ -169,7 +169,10 @@ export const kept = defineTask({
     /** The masked pass belongs to one pair. With sharing it runs for one of each dialogue, by choice one with a trigger. */
     function addMaskedPass(batch: Question[], random: Random) {
       if (settings.triggerWeight === 0) return batch;
-      const ranked = random.shuffled(batch).sort((a, b) => Math.sign(a.triggers.length) - Math.sign(b.triggers.length));
+      const stated = batch.filter(({ pair }) => !pair.drawn);
+      const ranked = random
+        .shuffled(stated)
+        .sort((a, b) => Math.sign(a.triggers.length) - Math.sign(b.triggers.length));
       const due = shared ? new Set(new Map(ranked.map((question) => [question.turns, question])).values()) : undefined;
       const passes = ranked.filter((question) => due?.has(question) ?? true);
       const skipped = settings.maskedPasses < 1 ? passes.length * (1 - settings.maskedPasses) + random.next() : 0;

@@ -28,9 +28,26 @@ export function decide({ written, found }: Evidence, { hintWeight = 0, minScore 
 const [WEIGHTS, CUTS] = [[0, 0.5, 0.8], Array.from({ length: 15 }, (_, i) => i / 20)];
 /** With fewer dev events, or a smaller gain in F1, a better rule would be luck. */
 const [FEWEST_EVENTS, LEAST_GAIN] = [50, 0.005];
+/** The probability from which T5 is taken to be sure of an event. */
+const SURE = 0.9;
 
-/** Fills in what `given` leaves open, with the values that score best on dev. */
-export function chooseRule(dev: (Evidence & { gold: EventMention[] })[], given: Rule): Required<Rule> {
+/**
+ * For data in which every sentence has an event. It never shows a trigger word in another sense, so both T5 and K(x)
+ * are too sure, and raw text is mostly such sentences. This keeps the events that T5 writes from the stronger half of
+ * the hints.
+ */
+export function cautiousRule(train: (Pick<Evidence, 'found'> & { gold: EventMention[] })[]): Rule {
+  const scores = train.flatMap(({ found, gold }) => {
+    const keys = new Set(gold.map(keyOf));
+    return found.flatMap((hint) => (keys.has(keyOf(hint)) ? hint.score : []));
+  });
+  if (scores.length === 0) return {};
+  const [hintWeight, median] = [WEIGHTS.at(-1)!, scores.sort((a, b) => a - b)[scores.length >> 1]];
+  return { hintWeight, minScore: (1 - hintWeight) * SURE + hintWeight * median };
+}
+
+/** Fills in what `given` leaves open, with the values that score best on dev. Too small a dev leaves `unchosen`. */
+export function chooseRule(dev: (Evidence & { gold: EventMention[] })[], given: Rule, unchosen?: Rule): Required<Rule> {
   const gold = dev.map(({ gold }) => new Set(gold.map(keyOf)));
   const count = gold.reduce((sum, { size }) => sum + size, 0);
   function f1(rule: Rule) {
@@ -38,7 +55,8 @@ export function chooseRule(dev: (Evidence & { gold: EventMention[] })[], given: 
     return (2 * hits.filter(Boolean).length) / (count + hits.length);
   }
   let best = { hintWeight: given.hintWeight ?? 0, minScore: given.minScore ?? 0 };
-  if (count < FEWEST_EVENTS) return best;
+  const isOpen = given.hintWeight === undefined && given.minScore === undefined;
+  if (count < FEWEST_EVENTS) return isOpen ? { ...best, ...unchosen } : best;
   for (const hintWeight of given.hintWeight === undefined ? WEIGHTS : [given.hintWeight]) {
     const rules = (given.minScore === undefined ? CUTS : [given.minScore]).map((minScore) => ({
       hintWeight,

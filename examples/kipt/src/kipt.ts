@@ -23,7 +23,7 @@ import {
 } from '@ie-prompt/core';
 import { z } from 'zod';
 import { about } from './about.js';
-import { chooseRule, decide } from './decision.js';
+import { cautiousRule, chooseRule, decide, type Rule } from './decision.js';
 import { experiments } from './experiments.js';
 import { GOOD_HINT, recordFormat, spell } from './record.js';
 
@@ -135,17 +135,24 @@ export const kipt = defineTask({
       });
     }
 
+    /** The rule where dev is too small to choose one. */
+    let unchosen: Rule | undefined;
+
     return {
       model,
 
-      train: async (sentences, options) =>
-        train(model, await prompts(sentences, true), { ...options, optimizer: optimizerFor(settings) }),
+      async train(sentences, options) {
+        const inputs = await prompts(sentences, true);
+        if (sentences.some(({ drawn }) => drawn))
+          unchosen = cautiousRule(inputs.map(({ found }, i) => ({ found, gold: sentences[i].events })));
+        return train(model, inputs, { ...options, optimizer: optimizerFor(settings) });
+      },
 
       async tune(dev) {
         if (settings.hintWeight !== undefined && settings.minScore !== undefined) return;
         const sentences = dev.flatMap(sentenceExamples);
         const evidence = (await evidenceOf(sentences)).map((one, i) => ({ ...one, gold: sentences[i].events }));
-        Object.assign(settings, chooseRule(evidence, settings));
+        Object.assign(settings, chooseRule(evidence, settings, unchosen));
       },
 
       predict: (examples, options) =>

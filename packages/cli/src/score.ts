@@ -28,5 +28,5 @@ export async function score(
     kind === 'events'
       ? scoreEvents(gold as EventExample[], predicted as EventExample[])
       : scoreRelations(gold as RelationExample[], predicted as RelationExample[]);
-  await printScores(scores, json);
+  await printScores({ scores, predicted }, { json });
 }

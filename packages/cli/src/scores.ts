@@ -1,4 +1,5 @@
-import type { Figure } from '@ie-prompt/core';
+import type { Figure, RawScore } from '@ie-prompt/core';
+import { countTypes, type Example } from '@ie-prompt/data';
 import type { Score } from '@ie-prompt/metrics';
 import { print, visible } from './print.js';
 
@@ -10,11 +11,31 @@ export const percent = (fraction: number) => (100 * fraction).toFixed(1);
 
 type Scores = Record<string, Score> & { byType?: Record<string, Score> };
 
-const row = (title: string, { precision, recall, f1 }: Score) => [title, ...[precision, recall, f1].map(percent)];
+/** Scores, and the predictions that they are of. */
+export interface Scored {
+  scores: unknown;
+  predicted: readonly Example[];
+}
 
-const overall = (scores: unknown, suffix = '') =>
+/** A score on raw input, under the name that its task gives it. */
+export interface Raw {
+  title: string;
+  score: RawScore;
+}
+
+export const titleOf = ({ title, score: { texts, of } }: Raw) =>
+  texts < of ? `${title}, ${texts} of ${of} texts` : title;
+
+/** Where nothing was predicted there is no precision. */
+const row = (title: string, { precision, recall, f1 }: Score, anyPredicted: boolean) => [
+  title,
+  anyPredicted ? percent(precision) : '',
+  ...[recall, f1].map(percent),
+];
+
+const overall = ({ scores, predicted }: Scored, suffix = '') =>
   Object.entries(scores as Scores).flatMap(([name, score]) =>
-    TITLES.has(name) ? [row(TITLES.get(name)! + suffix, score as Score)] : [],
+    TITLES.has(name) ? [row(TITLES.get(name)! + suffix, score as Score, countTypes(predicted).size > 0)] : [],
   );
 
 /** Titles to the left, and figures to the right. */
@@ -31,17 +52,19 @@ export function table(rows: string[][]): string {
 
 /** Prints scores as JSON, or as a table in per cent. */
 export function printScores(
-  scores: unknown,
-  json?: boolean,
-  baseline?: { name: string; scores: unknown },
+  own: Scored,
+  { json, baseline, raw }: { json?: boolean; baseline?: Scored & { name: string }; raw?: Raw },
 ): Promise<void> {
-  if (json) return print(JSON.stringify({ ...(scores as Scores), baseline: baseline?.scores }, null, 2));
+  const scores = own.scores as Scores;
+  if (json) return print(JSON.stringify({ ...scores, raw: raw?.score, baseline: baseline?.scores }, null, 2));
+  const types = countTypes(own.predicted);
   const rows = [
     ['', 'Precision', 'Recall', 'F1'],
-    ...overall(scores),
-    ...(baseline ? overall(baseline.scores, `, ${baseline.name}`) : []),
+    ...overall(own),
+    ...(raw ? [row(titleOf(raw), raw.score, true)] : []),
+    ...(baseline ? overall(baseline, `, ${baseline.name}`) : []),
     [''],
-    ...Object.entries((scores as Scores).byType ?? {}).map(([type, score]) => row(visible(type), score)),
+    ...Object.entries(scores.byType ?? {}).map(([type, score]) => row(visible(type), score, types.has(type))),
   ];
   return print(table(rows));
 }

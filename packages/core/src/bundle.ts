@@ -25,6 +25,8 @@ const taskSchema = z.object({
   labels: z.array(z.string()),
   settings: z.record(z.string(), z.unknown()),
   state: z.unknown().optional(),
+  /** How raw input is answered: the least score that is reported, or why it is refused. */
+  raw: z.object({ minScore: z.number().optional(), refusal: z.string().optional() }).optional(),
 });
 
 const contentSchema = z.object({

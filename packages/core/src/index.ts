@@ -54,6 +54,7 @@ export {
   type RelationScores,
   type Score,
   scoreEvents,
+  scoreProposed,
   scoreRelations,
 } from '@ie-prompt/metrics';
 export {
@@ -110,6 +111,7 @@ export { type Input, type OpenModel, openModel, type OpenOptions } from './servi
 export { workOf } from './serving/work.js';
 export type { Experiment, ExperimentRow, Figure } from './tasks/experiment.js';
 export { bySentence, eventDetection, sentenceExamples } from './tasks/events.js';
+export { type RawScore, scoreRaw } from './tasks/judging.js';
 export { digestOf, Pipeline, type PipelineOptions, type PipelineTrainOptions } from './tasks/pipeline.js';
 export { NO_RELATION, relationWords, withRelations } from './tasks/relation-answers.js';
 export { conversationalScore, relationExtraction } from './tasks/relations.js';

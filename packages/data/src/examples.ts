@@ -14,6 +14,8 @@ export interface EventExample {
   document?: string;
   text: string;
   events: EventMention[];
+  /** In training: it was made from a sentence with events, to stand for one without. */
+  drawn?: boolean;
   /** In a prediction: part of the input did not fit in the model. */
   truncated?: boolean;
 }
@@ -36,6 +38,8 @@ export interface Pair {
   head: string;
   tail: string;
   relations: Relation[];
+  /** In training: the labels do not mention this pair, and it was drawn as one without a relation. */
+  drawn?: boolean;
 }
 
 export type RelationExample = {

@@ -5,6 +5,7 @@ export { download, type DownloadOptions } from './download/download.js';
 export { InputError } from './errors.js';
 export * from './examples.js';
 export type { Format } from './formats/index.js';
+export { groupBy } from './group-by.js';
 export { checkSpellings, countTypes, labelsOf, typesOf } from './labels.js';
 export { limits } from './limits.js';
 export { parseExample, readEvents, readExamples, readRelations, type ReadOptions } from './read.js';

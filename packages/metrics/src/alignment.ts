@@ -24,13 +24,17 @@ function difference(gold: string, predicted: string): string {
   return `${quote(gold)} in the gold data and ${quote(predicted)} in the predictions`;
 }
 
-/** Refuses predictions that belong to other examples, whose scores would mean nothing. */
-export function checkAlignment(gold: readonly Example[], predicted: readonly Example[]): void {
+export function checkLengths(gold: readonly Example[], predicted: readonly Example[]): void {
   if (gold.length !== predicted.length) {
     throw new InputError(
       `The gold data and the predictions differ in length: ${gold.length} and ${predicted.length} examples. ${remedy}`,
     );
   }
+}
+
+/** Refuses predictions that belong to other examples, whose scores would mean nothing. */
+export function checkAlignment(gold: readonly Example[], predicted: readonly Example[]): void {
+  checkLengths(gold, predicted);
   gold.forEach((example, index) => {
     const other = predicted[index];
     const compare = (name: string, expected: string, found: string) => {

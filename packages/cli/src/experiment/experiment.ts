@@ -43,7 +43,8 @@ const hashOf = (value: unknown) => createHash('sha256').update(JSON.stringify(va
 async function planRuns(task: Task, name: string, grid: Experiment, flags: ExperimentFlags): Promise<RunJob[]> {
   const rows = chosen('row', Object.keys(grid.rows), flags.rows?.split(','));
   const figures = chosen('figure', grid.figures, flags.figures?.split(','));
-  const given: { seed?: number } = { ...grid.settings, ...(await settingsOf(flags)) };
+  // A paper trains on its data as that is labelled.
+  const given: { seed?: number; negatives: number } = { negatives: 0, ...grid.settings, ...(await settingsOf(flags)) };
   const describeData = async (split: Split) => {
     const path = await pathOf(split, flags);
     return { path, digest: digestOf(await collect(task.read(path, readOptions(flags)))) };
@@ -57,7 +58,9 @@ async function planRuns(task: Task, name: string, grid: Experiment, flags: Exper
     rows.map((row) => {
       const { task: own = task, baseline } = grid.rows[row];
       const settings = settingsFor(task, grid.rows[row], { ...given, seed });
-      const hash = hashOf([own.name, settings, baseline, grid.seenTypes, train.digest, dev.digest]);
+      // Runs that were stored before there was such a setting drew no negatives.
+      const decisive = { ...settings, negatives: settings.negatives || undefined };
+      const hash = hashOf([own.name, decisive, baseline, grid.seenTypes, train.digest, dev.digest]);
       const folder = join(flags.out, hash);
       return { experiment: name, row, settings, figures, data, reading: { from, annotator }, folder, keepModel };
     }),

@@ -4,7 +4,7 @@ import { writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import type { ReportData, Row } from '../browser/report-data.js';
 import { pageOf } from '../html.js';
-import { TITLES } from '../scores.js';
+import { type Raw, titleOf, TITLES } from '../scores.js';
 import { type EvaluateFlags, LOG, pipelineOptions } from '../task/flags.js';
 import { curvesOf } from './curves.js';
 import { findingsOf } from './findings.js';
@@ -15,6 +15,7 @@ export interface Evaluation {
   file: string;
   gold: Example[];
   predicted: Example[];
+  raw?: Raw;
   conversational?: Score;
   baseline?: { name: string; predicted: Example[] };
 }
@@ -23,7 +24,7 @@ const rowsOf = ({ overall }: Estimates, suffix = ''): Row[] =>
   Object.entries(overall).map(([name, estimate]) => ({ name: TITLES.get(name)! + suffix, ...estimate }));
 
 export async function writeReport(task: Task, evaluation: Evaluation, flags: EvaluateFlags): Promise<void> {
-  const { folder, file, gold, predicted, conversational, baseline } = evaluation;
+  const { folder, file, gold, predicted, raw, conversational, baseline } = evaluation;
   const pipeline = await Pipeline.load(task, folder, pipelineOptions(flags));
   const { settings, system } = pipeline;
   const { precision = settings.precision ?? 'fp32' } = flags;
@@ -36,6 +37,7 @@ export async function writeReport(task: Task, evaluation: Evaluation, flags: Eva
       scores: [
         ...rowsOf(estimates),
         ...(conversational ? [{ name: 'F1c', ...conversational }] : []),
+        ...(raw ? [{ name: titleOf(raw), ...raw.score }] : []),
         ...(baseline ? rowsOf(estimateScores(gold, baseline.predicted), `, ${baseline.name}`) : []),
       ],
       types: Object.entries(estimates.byType)

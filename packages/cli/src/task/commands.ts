@@ -82,6 +82,7 @@ export function taskProgram(given: Task | LazyTask): Command {
     .argument('<data>', 'labelled data in any supported format')
     .option('--baseline <train>', 'also score a trivial baseline, made from this training data')
     .option('--json', 'print fractions as JSON')
+    .option('--max-raw <n>', 'about the most prompts for the score on raw input; 0 leaves it out', integer(0))
     .option('--report <file>', 'also write an HTML page with the scores and every error')
     .action(async (dir: string, file: string, flags: Flags.EvaluateFlags) =>
       (await import('./evaluate.js')).evaluate(await task(), dir, file, flags),

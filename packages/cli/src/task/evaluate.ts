@@ -7,6 +7,7 @@ import {
   openModel,
   type Predictor,
   type RelationExample,
+  scoreRaw,
   type Task,
 } from '@ie-prompt/core';
 import { mkdir } from 'node:fs/promises';
@@ -28,11 +29,11 @@ async function predictAll(task: Task, folder: string, gold: Example[], flags: Ev
     if (strangers) note(strangers);
     const predict: Predictor<Example> = (examples) => collect(model.answer(examples));
     const predicted = await predict(gold);
-    if (!flags.conversational) return { predicted };
-    return {
-      predicted,
-      conversational: await conversationalScore(gold as RelationExample[], predict as Predictor<RelationExample>),
-    };
+    const score = await scoreRaw(task, { gold, predicted, predict, limit: flags.maxRaw, onNote: note });
+    const conversational = flags.conversational
+      ? await conversationalScore(gold as RelationExample[], predict as Predictor<RelationExample>)
+      : undefined;
+    return { predicted, raw: score && { title: task.raw!.title, score }, conversational };
   } finally {
     await model.close();
   }
@@ -48,14 +49,15 @@ export async function evaluate(task: Task, folder: string, file: string, flags: 
   const read = (path: string) => collect(task.read(path, readOptions(flags)));
   const gold = await read(file);
   const train = flags.baseline === undefined ? undefined : await read(flags.baseline);
-  const { predicted, conversational } = await predictAll(task, folder, gold, flags);
+  const { predicted, raw, conversational } = await predictAll(task, folder, gold, flags);
   const baseline = train && { name: task.baseline.name, predicted: task.baseline.predict(train, gold) };
 
   const { byType, ...scores } = task.score(gold, predicted) as Record<string, unknown>;
   const beaten = baseline && { ...baseline, scores: task.score(gold, baseline.predicted) };
-  await printScores({ ...scores, ...(conversational && { conversational }), byType }, flags.json, beaten);
+  const own = { scores: { ...scores, ...(conversational && { conversational }), byType }, predicted };
+  await printScores(own, { json: flags.json, baseline: beaten, raw });
   if (report === undefined) return;
   const { writeReport } = await import('../report/report.js');
-  await writeReport(task, { folder, file, gold, predicted, conversational, baseline }, flags);
+  await writeReport(task, { folder, file, gold, predicted, raw, conversational, baseline }, flags);
   note(`Wrote ${report}.`);
 }

@@ -25,6 +25,7 @@ export type PredictFlags = RunFlags & { precision?: Precision };
 export type EvaluateFlags = PredictFlags & {
   json?: boolean;
   conversational?: boolean;
+  maxRaw?: number;
   baseline?: string;
   report?: string;
 };

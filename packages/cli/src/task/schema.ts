@@ -7,6 +7,7 @@ export async function schema(task: Task, file: string, flags: SchemaFlags): Prom
   const read = (path: string) => collect(task.read(path, readOptions(flags)));
   const { settings, byLabel } = await draftSchema(task, await read(file), {
     settings: await settingsOf(flags),
+    onNote: note,
     dev: flags.dev === undefined ? undefined : await read(flags.dev),
   });
   await print(JSON.stringify(settings, null, 2));

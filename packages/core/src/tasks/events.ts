@@ -1,7 +1,8 @@
 import { type EventExample, type EventMention, readEvents, sentencesOf } from '@ie-prompt/data';
 import { type EventScores, scoreEvents } from '@ie-prompt/metrics';
 import { inChunks } from '../models/batches.js';
-import type { Predictor, Problem } from './task.js';
+import { drawStretches } from './drawn-stretches.js';
+import type { Predictor, Problem, RawInput } from './task.js';
 
 const moved = (event: EventMention, by: number) => ({ ...event, start: event.start + by, end: event.end + by });
 
@@ -83,10 +84,22 @@ function triggerLookup(train: readonly EventExample[], examples: readonly EventE
   return examples.map((example) => ({ ...example, events: eventsIn(example.text) }));
 }
 
+const rawEvents: RawInput<EventExample> = {
+  title: 'Trig-C, with drawn negatives',
+  async measure(gold, predicted, predict, limit) {
+    const drawn = drawStretches(gold.flatMap(sentenceExamples), { ratio: 1, seed: 0 }).slice(0, limit);
+    if (drawn.length === 0) return undefined;
+    const { classification } = scoreEvents([...gold, ...drawn], [...predicted, ...(await predict(drawn))]);
+    return { texts: gold.length, of: gold.length, scoreAt: () => classification };
+  },
+};
+
 export const eventDetection: Problem<EventExample, EventScores> = {
   kind: 'events',
   read: readEvents,
   forTraining: (examples) => examples.flatMap(sentenceExamples),
+  withNegatives: (examples, drawing) => [...examples, ...drawStretches(examples.flatMap(sentenceExamples), drawing)],
+  raw: rawEvents,
   score: scoreEvents,
   headline: ({ classification }) => classification.f1,
   baseline: { name: 'trigger lookup', predict: triggerLookup },

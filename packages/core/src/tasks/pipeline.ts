@@ -1,7 +1,6 @@
 import { type BackboneOptions, loadBackbone } from '@ie-prompt/backbones';
-import { type Example, sampleShots, splitByDocument } from '@ie-prompt/data';
+import type { Example } from '@ie-prompt/data';
 import { InputError } from '@ie-prompt/data/errors';
-import { createRandom } from '@ie-prompt/data/random';
 import type { Precision } from '@ie-prompt/engine';
 import { blame, hasCheckpoint, type LoopOptions, nameOf, runIn, type TrainResult } from '@ie-prompt/trainer';
 import { createHash } from 'node:crypto';
@@ -9,9 +8,11 @@ import { openBundle, type SaveOptions } from '../bundle.js';
 import type { Exported, ExportOptions } from '../export/export.js';
 import { withinBudget } from '../models/batches.js';
 import type { PredictOptions } from '../models/prompt-model.js';
-import { labelsFor, noteOnStrangers, noteOnStrayWords, strangers } from './schema.js';
+import { noteOnLosing, type RawScore, rawScoreOf, scoreRaw } from './judging.js';
+import { labelsFor, noteOnStrangers, noteOnStrayWords } from './schema.js';
 import { parseSettings, type TrainingSettings } from './settings.js';
 import type { BuildContext, System, Task } from './task.js';
+import { type Part, trainingData } from './training-data.js';
 
 export interface PipelineOptions extends Omit<BackboneOptions, 'revision'> {
   /** Told of things that are no error but that change a score. By default they go to stderr. */
@@ -32,19 +33,20 @@ export function digestOf(examples: readonly Example[]): string {
   return hash.digest('hex').slice(0, 16);
 }
 
-/** With an id on each, so that messages name the user's example even after it is sampled or cut into sentences. */
-const named = <E extends Example>(examples: readonly E[]) =>
-  examples.map((example, index) => ({ ...example, id: nameOf(example, index) }));
+/** What every task's settings were before their defaults changed, or before they existed. */
+const formerDefaultsOf = ({ formerDefaults }: { formerDefaults?: object }) => ({ negatives: 0, ...formerDefaults });
 
-/** Those that the run which is being resumed began with. */
-async function formerDefaultsIn(
-  { formerDefaults = {} }: { formerDefaults?: object },
-  from: LoopOptions['checkpoints'],
-) {
-  if (!from?.resume || !hasCheckpoint(from.folder)) return {};
-  const run: Record<string, unknown> = { ...formerDefaults, ...(await runIn(from.folder)) };
-  return Object.fromEntries(Object.entries(formerDefaults).filter(([name, value]) => run[name] === value));
+/** The settings of the run that is being resumed, if there is one. */
+const runToResume = (from: LoopOptions['checkpoints']) =>
+  from?.resume && hasCheckpoint(from.folder) ? runIn(from.folder) : undefined;
+
+/** Those of the former defaults that a run began with. */
+function keptBy(run: Record<string, unknown>, formerDefaults: object) {
+  const began: Record<string, unknown> = { ...formerDefaults, ...run };
+  return Object.fromEntries(Object.entries(formerDefaults).filter(([name, value]) => began[name] === value));
 }
+
+const isRaw = (example: Example) => 'raw' in example && example.raw;
 
 /** Dev examples that are scored between two looks at the signal to stop. */
 const DEV_CHUNK = 128;
@@ -60,6 +62,9 @@ export class Pipeline<
   readonly labels: string[];
   /** Set on a pipeline that has just been trained. */
   result?: TrainResult;
+  /** Likewise: the headline score on dev as it is labelled, and the score on raw input. */
+  dev?: { score: number; raw?: RawScore };
+  #raw: { minScore?: number; refusal?: string } = {};
 
   private constructor(
     readonly task: Task<E, Settings, State, Scores>,
@@ -91,49 +96,46 @@ export class Pipeline<
     examples: readonly E[],
     options: PipelineTrainOptions<E, Settings> = {},
   ) {
-    const former = await formerDefaultsIn(task, options.checkpoints);
-    const settings = parseSettings(task.settings, { ...former, ...options.settings });
-    const { seed, shots, maxDev, epochs, maxSteps, patience, batchSize, accumulate } = settings;
-    const all = named(examples);
-    const labels = labelsFor(task.kind, all, settings);
-    const split = options.dev ? { train: all, dev: named(options.dev) } : splitByDocument(all, { fraction: 0.1, seed });
-    if (split.dev.length === 0) throw new InputError('The dev data is empty. Leave it out to have some held out.');
-    const units = task.forTraining(split.train);
-    const train = shots ? sampleShots(units, { shots, seed }) : units;
-    const dev = maxDev ? createRandom(seed, 'dev').shuffled(split.dev).slice(0, maxDev) : split.dev;
-    strangers(dev, labels);
+    const run = await runToResume(options.checkpoints);
+    const settings = parseSettings(task.settings, {
+      ...(run && keptBy(run, formerDefaultsOf(task))),
+      ...options.settings,
+    });
+    const { seed, epochs, maxSteps, patience, batchSize, accumulate } = settings;
+    const unchecked = run && !('negatives' in run);
+    const { labels, train, dev } = trainingData(task, { train: examples, dev: options.dev, unchecked }, settings);
 
-    const pipeline = await Pipeline.create(task, train, { ...options, settings: { ...settings, labels } });
+    const pipeline = await Pipeline.create(task, train.stated, { ...options, settings: { ...settings, labels } });
     try {
       const { checkpoints, log, signal, onStep, onEpoch } = options;
-      pipeline.#noteStrangers(dev);
-      for (const example of dev) {
+      pipeline.#noteStrangers(dev.stated);
+      pipeline.#raw = { refusal: task.raw?.refusal?.(train.all) };
+      if (pipeline.#raw.refusal) pipeline.#note(pipeline.#raw.refusal);
+      for (const example of dev.all) {
         signal?.throwIfAborted();
         await pipeline.preview(example).catch(blame(`${example.id} of the dev data`));
       }
       const identity = {
         ...settings,
         "the backbone's commit": pipeline.context.backbone.revision,
-        'the training data': digestOf(train),
-        'the dev data': digestOf(dev),
+        'the training data': digestOf(train.stated),
+        'the dev data': digestOf(dev.stated),
       };
-      const defaults = { ...task.settings.safeParse({}).data, ...task.formerDefaults };
-      pipeline.result = await pipeline.system.train(train, {
+      const defaults = { ...task.settings.safeParse({}).data, ...formerDefaultsOf(task) };
+      pipeline.result = await pipeline.system.train(train.all, {
         ...{ seed, epochs, maxSteps, patience, batchSize, accumulate, log, signal, onStep, onEpoch },
         rehearse: true,
         checkpoints: checkpoints && { ...checkpoints, identity, defaults },
         async evaluate() {
           const predicted: E[] = [];
-          for (const chunk of withinBudget(dev, DEV_CHUNK, () => 1)) {
+          for (const chunk of withinBudget(dev.all, DEV_CHUNK, () => 1)) {
             signal?.throwIfAborted();
             predicted.push(...(await pipeline.predict(chunk)));
           }
-          return task.headline(task.score(dev, predicted));
+          return task.headline(task.score(dev.all, predicted));
         },
       });
-      await pipeline.system.tune?.(dev);
-      if (!settings.precision)
-        await pipeline.choosePrecision(dev, pipeline.system.tune ? undefined : pipeline.result.best?.score);
+      await pipeline.#finish(train, dev);
       return pipeline;
     } catch (error) {
       await pipeline.dispose();
@@ -149,10 +151,10 @@ export class Pipeline<
     const bundle = await openBundle(folder);
     if (bundle.task?.name !== task.name)
       throw new InputError(`${folder} holds a ${bundle.task?.name ?? bundle.kind} model, not a ${task.name} model.`);
-    const { labels, state } = bundle.task;
+    const { labels, state, raw = {} } = bundle.task;
     let settings;
     try {
-      settings = parseSettings(task.settings, { ...task.formerDefaults, ...bundle.task.settings });
+      settings = parseSettings(task.settings, { ...formerDefaultsOf(task), ...bundle.task.settings });
     } catch (cause) {
       const message = `${folder} has settings that this ${task.name} does not take. Upgrade it. ${(cause as Error).message}`;
       throw new InputError(message, { cause });
@@ -160,7 +162,9 @@ export class Pipeline<
     const context = { backbone: await bundle.loadBackbone(options), settings, labels, state: state as State };
     const system = await task.build(context);
     await bundle.restore(system.model);
-    return new Pipeline(task, context, system, options);
+    const pipeline = new Pipeline(task, context, system, options);
+    pipeline.#raw = raw;
+    return pipeline;
   }
 
   /**
@@ -179,7 +183,10 @@ export class Pipeline<
       throw error;
     });
     const wasCut = (i: number) => inputs[i] !== examples[i] && inputs[i].truncated;
-    return results.map((result, i) => (wasCut(i) ? { ...result, truncated: true } : result));
+    const { minScore } = this.#raw;
+    return results
+      .map((result, i) => (minScore && isRaw(examples[i]) && this.task.raw?.above?.(result, minScore)) || result)
+      .map((result, i) => (wasCut(i) ? { ...result, truncated: true } : result));
   }
 
   /** Labelled lines for each prompt of an example. With `training`, as training on that example would see it. */
@@ -187,9 +194,13 @@ export class Pipeline<
     return this.system.preview(this.#complete(example), { training });
   }
 
-  async evaluate(gold: readonly E[], options?: PredictOptions): Promise<Scores> {
+  /** The task's scores on the examples as they are labelled, and under `raw` the score on raw input. */
+  async evaluate(gold: readonly E[], options?: PredictOptions): Promise<Scores & { raw?: RawScore }> {
     this.#noteStrangers(gold);
-    return this.task.score(gold, await this.predict(gold, options));
+    const predict = (examples: readonly E[]) => this.predict(examples, options);
+    const predicted = await predict(gold);
+    const raw = await scoreRaw(this.task, { gold, predicted, predict, onNote: (note) => this.#note(note) });
+    return { ...this.task.score(gold, predicted), ...(raw && { raw }) };
   }
 
   /** Makes int8 the default precision if it costs at most half a point on `dev`. `exact` is the fp32 score, if known. */
@@ -204,7 +215,10 @@ export class Pipeline<
 
   save(folder: string, { overwrite }: Pick<SaveOptions, 'overwrite'> = {}): Promise<void> {
     const { settings, labels, state } = this.context;
-    return this.system.model.save(folder, { overwrite, task: { name: this.task.name, settings, labels, state } });
+    return this.system.model.save(folder, {
+      overwrite,
+      task: { name: this.task.name, settings, labels, state, raw: this.#raw },
+    });
   }
 
   /** Writes the model as ONNX. Its description says how the task makes a prompt's fields. */
@@ -218,12 +232,38 @@ export class Pipeline<
     return this.system.model.dispose();
   }
 
+  /** Makes the choices that follow training, and scores the result. */
+  async #finish(train: Part<E>, dev: Part<E>): Promise<void> {
+    const { task, system } = this;
+    // Where raw input gets a threshold of its own, the model's thresholds are for the data as it is labelled.
+    await system.tune?.(task.raw?.threshold ? dev.stated : dev.all);
+    if (!this.settings.precision)
+      await this.choosePrecision(dev.all, system.tune ? undefined : this.result!.best?.score);
+
+    const predict = (examples: readonly E[]) => this.predict(examples);
+    const predicted = await predict(dev.stated);
+    const measure = this.#raw.refusal ? undefined : await task.raw?.measure(dev.stated, predicted, predict);
+    this.#raw.minScore = measure && task.raw!.threshold?.(measure.scoreAt);
+    const headline = (gold: E[], found: E[]) => task.headline(task.score(gold, found));
+    this.dev = { score: headline(dev.stated, predicted), raw: measure && rawScoreOf(measure, this.#raw.minScore) };
+
+    // The epochs were scored with the drawn negatives, without which relating every pair would be hard to beat.
+    const own = dev.all === dev.stated ? this.dev.score : headline(dev.all, await predict(dev.all));
+    const trivial = headline(dev.all, task.baseline.predict(train.all, dev.all));
+    if (own < trivial || own === 0) this.#note(noteOnLosing(own, trivial, task.baseline.name, this.result!.steps));
+  }
+
   #complete(example: E): E {
+    if (this.#raw.refusal && isRaw(example)) throw new InputError(this.#raw.refusal);
     return this.task.complete?.(example) ?? example;
   }
 
   #noteStrangers(gold: readonly E[]): void {
     const note = noteOnStrangers(gold, this.labels);
-    if (note) (this.options.onNote ?? console.warn)(note);
+    if (note) this.#note(note);
+  }
+
+  #note(note: string): void {
+    (this.options.onNote ?? console.warn)(note);
   }
 }

@@ -7,7 +7,9 @@ import {
   scoreRelations,
 } from '@ie-prompt/metrics';
 import { inChunks } from '../models/batches.js';
+import { withUnstatedPairs } from './drawn-pairs.js';
 import { proposePairs } from './pairs.js';
+import { rawRelations } from './raw-relations.js';
 import type { Predictor, Problem } from './task.js';
 
 function commonestRelation(train: readonly RelationExample[], examples: readonly RelationExample[]): RelationExample[] {
@@ -53,6 +55,8 @@ export const relationExtraction: Problem<RelationExample, RelationScores> = {
   kind: 'relations',
   read: readRelations,
   forTraining: (examples) => examples.filter(({ pairs }) => pairs.length > 0),
+  withNegatives: withUnstatedPairs,
+  raw: rawRelations,
   complete: (example) => (example.raw ? proposePairs(example) : example),
   score: scoreRelations,
   headline: ({ relation }) => relation.f1,

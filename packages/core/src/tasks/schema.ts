@@ -31,10 +31,11 @@ export function labelsFor(kind: string, examples: readonly Example[], settings: 
   );
 }
 
+const wordsIn = (settings: object, setting: string) => (settings as Record<string, object | undefined>)[setting] ?? {};
+
 /** A note on words that are given for something that is no label, and so are likely to go unused. */
 export function noteOnStrayWords(setting: string, settings: object, labels: string[]): string | undefined {
-  const words = (settings as Record<string, object | undefined>)[setting] ?? {};
-  const stray = Object.keys(words).filter((name) => name !== '' && !labels.includes(name));
+  const stray = Object.keys(wordsIn(settings, setting)).filter((name) => name !== '' && !labels.includes(name));
   if (stray.length === 0) return undefined;
   return `The setting "${setting}" has words for names that are not among the labels: ${stray.map(quote).join(', ')}.`;
 }
@@ -46,15 +47,23 @@ export interface SchemaDraft {
   byLabel: Record<string, { count: number; figures: Record<string, number> }>;
 }
 
+interface DraftOptions<E, Settings> {
+  settings?: Partial<Settings>;
+  dev?: readonly E[];
+  onNote?: (note: string) => void;
+}
+
 /** Drafts a schema from training data. What the settings already say of it is kept. */
 export async function draftSchema<E extends Example, Settings extends TrainingSettings, State, Scores>(
   task: Task<E, Settings, State, Scores>,
   examples: readonly E[],
-  { settings: given = {}, dev }: { settings?: Partial<Settings>; dev?: readonly E[] } = {},
+  { settings: given = {}, dev, onNote = console.warn }: DraftOptions<E, Settings> = {},
 ): Promise<SchemaDraft> {
   const settings = parseSettings(task.settings, given);
   const labels = labelsFor(task.kind, examples, settings);
   if (dev) strangers(dev, labels);
+  const stray = task.words && noteOnStrayWords(task.words.setting, settings, labels);
+  if (stray) onNote(stray);
   const draft = await task.words?.draft(task.forTraining(examples), {
     settings,
     labels,
@@ -62,8 +71,10 @@ export async function draftSchema<E extends Example, Settings extends TrainingSe
   });
   const counts = countTypes(examples);
   const rowOf = (label: string) => ({ count: counts.get(label) ?? 0, figures: draft?.figuresOf?.(label) ?? {} });
+  // Words under a misspelt label stay in the file, for the user to move.
+  const words = task.words && { [task.words.setting]: { ...wordsIn(settings, task.words.setting), ...draft!.words } };
   return {
-    settings: { ...given, labels, ...(task.words && { [task.words.setting]: draft!.words }) },
+    settings: { ...given, labels, ...words },
     byLabel: Object.fromEntries(labels.map((label) => [label, rowOf(label)])),
   };
 }

@@ -60,6 +60,8 @@ export const trainingSettings = (defaults: Defaults) =>
     seed: z.int().default(0),
     /** Trains on this many examples of each type. */
     shots: count.optional(),
+    /** The most negatives that are drawn from the text, for each related pair or each sentence with events. */
+    negatives: amount.default(1),
     /** Scores each epoch on a seeded sample of this many dev examples. */
     maxDev: count.optional(),
     /** The schema. By default, the types of the training data. */

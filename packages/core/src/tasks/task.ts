@@ -1,5 +1,6 @@
 import type { Backbone } from '@ie-prompt/backbones';
 import type { Example, Kind, ReadOptions } from '@ie-prompt/data';
+import type { Score } from '@ie-prompt/metrics';
 import type { LoopOptions, TrainResult } from '@ie-prompt/trainer';
 import type { z } from 'zod';
 import type { Inspection } from '../models/inspect.js';
@@ -9,12 +10,48 @@ import type { TrainingSettings } from './settings.js';
 
 export type Predictor<E> = (examples: readonly E[]) => Promise<E[]>;
 
+export interface Drawing<E> {
+  /** The most negatives to draw for each positive. */
+  ratio: number;
+  seed: number;
+  /** All that is labelled in these texts, where the examples are a sample. */
+  labelled?: readonly E[];
+}
+
+/** Predictions for raw input, scored with those under some score left out. They cover `texts` of the data's `of`. */
+export interface RawMeasure {
+  texts: number;
+  of: number;
+  scoreAt(this: void, minScore: number): Score;
+}
+
+/** How the input of a user differs from labelled data, which names the pairs, or keeps only sentences with events. */
+export interface RawInput<E> {
+  /** What its score is called. */
+  title: string;
+  /** Nothing, where `gold` is like raw input already. `limit` is the most prompts to ask, beyond those of `predicted`. */
+  measure(
+    gold: readonly E[],
+    predicted: readonly E[],
+    predict: Predictor<E>,
+    limit?: number,
+  ): Promise<RawMeasure | undefined>;
+  /** Why a model that was trained on these examples must not be given raw input. */
+  refusal?(train: readonly E[]): string | undefined;
+  /** The least score that is reported for raw input, where that has a threshold of its own. */
+  threshold?(scoreAt: RawMeasure['scoreAt']): number;
+  above?(result: E, minScore: number): E;
+}
+
 /** What all tasks over one kind of example share. Spread `eventDetection` or `relationExtraction` into a task. */
 export interface Problem<E extends Example, Scores = unknown> {
   kind: Kind;
   read(path: string, options?: ReadOptions): AsyncGenerator<E>;
   /** The examples as training takes them. */
   forTraining(examples: readonly E[]): E[];
+  /** The examples, and negatives that are drawn from their own text. */
+  withNegatives?(examples: readonly E[], drawing: Drawing<E>): E[];
+  raw?: RawInput<E>;
   /** Adds what a model needs to be asked about raw input, such as the pairs of a transcript. */
   complete?(example: E): E;
   score(gold: readonly E[], predicted: readonly E[]): Scores;
