@@ -1,7 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { scratchFolder } from '../../../packages/backbones/test/scratch.js';
+import { removeRun } from '../../../packages/cli/src/task/run-folder.js';
 import { command, expectMistake, output } from '../../../packages/cli/test/terminal.js';
 import { momentsOf } from '../../../packages/core/test/moments.js';
 import { kept } from '../src/index.js';
@@ -40,4 +41,40 @@ test('a run that is interrupted, or killed while it saves its model, resumes to 
     code: 0,
     stderr: expect.stringContaining('nothing to resume'),
   });
+});
+
+test("the user's files outlast a run, its report and its removal", async () => {
+  const out = scratchFolder();
+  const [log, weights, page] = ['metrics.jsonl', 'checkpoint/step-1000.safetensors', 'a.html'].map((name) =>
+    join(out, name),
+  );
+  mkdirSync(join(out, 'checkpoint'));
+  for (const path of [log, weights, page]) writeFileSync(path, 'mine\n');
+  for (const flags of [[], ['--overwrite'], ['--resume']])
+    expectMistake(await command(kept, shortRun(out, ...flags)), /metrics\.jsonl is not ie-prompt's own.*Move it/);
+  expect(readFileSync(log, 'utf8')).toBe('mine\n');
+  rmSync(log);
+
+  await output(kept, shortRun(out, '--max-steps', '1', '--checkpoint-every', '0'));
+  const [, data] = shortRun(out);
+  expectMistake(await command(kept, ['evaluate', out, data, '--report', page]), /a\.html is not ie-prompt's own/);
+  await removeRun(out);
+  expect(readdirSync(out)).toEqual(['a.html', 'checkpoint']);
+  expect([weights, page].map((path) => readFileSync(path, 'utf8'))).toEqual(['mine\n', 'mine\n']);
+});
+
+test('--overwrite that is killed before its first step resumes as the new run, and refused changes nothing', async () => {
+  const [out, killed] = [scratchFolder(), scratchFolder()];
+  const oneStep = (folder, ...more) => shortRun(folder, '--max-steps', '1', ...more);
+  await output(kept, oneStep(out));
+  cpSync(new URL('fixtures/version-1/checkpoint', import.meta.url), join(out, 'checkpoint'), { recursive: true });
+  const before = outcomeIn(out);
+  expectMistake(await command(kept, oneStep(out, '--overwrite', '--set', 'rate=fast')), /rate/);
+  expect(outcomeIn(out)).toEqual(before);
+
+  const copying = { ...kept, read: (...given) => (cpSync(out, killed, { recursive: true }), kept.read(...given)) };
+  await output(copying, oneStep(out, '--overwrite', '--seed', '1'));
+  await output(kept, oneStep(killed, '--resume', '--seed', '1'));
+  expect(outcomeIn(killed)).toEqual(outcomeIn(out));
+  expect(outcomeIn(killed).head).not.toBe(before.head);
 });

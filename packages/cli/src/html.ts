@@ -1,4 +1,5 @@
 /** A page that needs nothing beside itself: its style, its plotting library, its scripts and its data are inline. */
+import { inTheWay, startOf } from '@ie-prompt/core';
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
@@ -45,18 +46,24 @@ const LIBRARIES = [
 ];
 const BROWSER = join(dirname(require.resolve('@ie-prompt/cli')), 'browser');
 
+const OPENING = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src `;
+
+/** Refuses a path at which a page would replace anything but an earlier page. */
+export function checkPagePath(path: string): void {
+  if (!OPENING.startsWith(startOf(path).slice(0, OPENING.length))) throw inTheWay(path, 'the report');
+}
+
 /** `modules` are those of src/browser, each after all that it imports. Joined, they need no imports. */
 export async function pageOf(title: string, modules: string[], data: unknown): Promise<string> {
   const read = (paths: string[]) => Promise.all(paths.map((path) => readFile(path, 'utf8')));
   const own = await read(modules.map((name) => join(BROWSER, `${name}.js`)));
   const scripts = [(await read(LIBRARIES)).join(';\n'), own.join('').replace(/^import .*$/gm, '')];
   const hashes = scripts.map((script) => `'sha256-${createHash('sha256').update(script).digest('base64')}'`);
-  const policy = `default-src 'none'; script-src ${hashes.join(' ')}; style-src 'unsafe-inline'; connect-src 'self'; img-src data:`;
-  return `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
+  return `${OPENING}${hashes.join(' ')}; style-src 'unsafe-inline'; connect-src 'self'; img-src data:">
 <title>${title.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</title>
 <link rel="icon" href="data:,">
 <style>${STYLE}</style>

@@ -3,11 +3,12 @@
  * the folder holds the old model. From then on it holds the new one, whose files whoever comes next moves into place.
  */
 import { InputError } from '@ie-prompt/data/errors';
-import { exclusively } from '@ie-prompt/trainer';
-import { existsSync, lstatSync } from 'node:fs';
+import { exclusively, inTheWay, isManifest, sealedBy } from '@ie-prompt/trainer';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { mkdir, realpath, rename, rm } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 
+export const FORMAT = { format: 'ie-prompt bundle', version: 1 };
 export const HEAD = 'bundle.json';
 export const OWN_WEIGHTS = 'prompt.safetensors';
 /** Named as transformers names them, so that the tuned backbone loads there too. */
@@ -20,15 +21,44 @@ const [SAVING, SAVED] = ['.saving', '.saved'];
 const isUnsettled = (folder: string) =>
   existsSync(join(folder, SAVED, HEAD)) && lstatSync(join(folder, SAVED), { throwIfNoEntry: false })?.isDirectory();
 
-export const isBundle = (folder: string) => isUnsettled(folder) || existsSync(join(folder, HEAD));
+export const hasHead = (folder: string) => isUnsettled(folder) || existsSync(join(folder, HEAD));
+
+export const isBundle = (folder: string) => hasHead(folder) && ownFilesIn(folder).length > 0;
+
+/** The head of a bundle and the files that it names, with the head last. */
+function ownFilesIn(folder: string): string[] {
+  const heads = [...(isUnsettled(folder) ? [join(folder, SAVED, HEAD)] : []), join(folder, HEAD)];
+  const named = heads.filter((head) => isManifest(head, FORMAT)).flatMap((head) => [HEAD, ...sealedBy(head)]);
+  return FILES.filter((name) => named.includes(name));
+}
+
+/** Refuses a folder in which saving would replace a file of the user's. */
+export function checkReplaceable(folder: string): void {
+  const own = ownFilesIn(folder);
+  const staged = [SAVING, SAVED]
+    .filter((staging) => existsSync(join(folder, staging)))
+    .flatMap((staging) => readdirSync(join(folder, staging)).map((name) => ({ staging, name })))
+    .filter(({ name }) => ![...FILES, `${HEAD}.partial`].includes(name));
+  const foreign = [
+    ...FILES.filter((name) => !own.includes(name) && existsSync(join(folder, name))),
+    ...staged.map(({ staging, name }) => join(staging, name)),
+  ];
+  if (foreign.length > 0) throw inTheWay(join(folder, foreign[0]), 'a model');
+}
 
 /** Refuses a folder in which saving would replace a model, or a file of the user's. */
 export function checkVacant(folder: string): void {
-  const taken = isBundle(folder) ? 'a model' : FILES.find((name) => existsSync(join(folder, name)));
-  if (taken)
+  checkReplaceable(folder);
+  if (isBundle(folder))
     throw new InputError(
-      `${folder} already holds ${taken}. Choose another folder, or use --overwrite (in code, overwrite: true).`,
+      `${folder} already holds a model. Choose another folder, or use --overwrite (in code, overwrite: true).`,
     );
+}
+
+/** Deletes a bundle's own files. */
+export async function removeBundle(folder: string): Promise<void> {
+  await settle(folder);
+  for (const name of ownFilesIn(folder)) await rm(join(folder, name), { force: true });
 }
 
 function ignoreMissing(error: NodeJS.ErrnoException): undefined {
@@ -38,6 +68,12 @@ function ignoreMissing(error: NodeJS.ErrnoException): undefined {
 /** Finishes a save that has passed the point of no return. Several processes may do so at once. */
 export async function settle(folder: string): Promise<void> {
   if (!isUnsettled(folder)) return;
+  const needed = sealedBy(join(folder, SAVED, HEAD));
+  // Another process has moved the head in the meantime.
+  if (needed.length === 0) return;
+  // Only the old head shows that these are ours, so they go before it does.
+  const outdated = sealedBy(join(folder, HEAD)).filter((name) => FILES.includes(name) && !needed.includes(name));
+  for (const name of outdated) await rm(join(folder, name), { force: true });
   for (const name of FILES) await rename(join(folder, SAVED, name), join(folder, name)).catch(ignoreMissing);
 }
 
@@ -46,16 +82,14 @@ export function replaceFiles(folder: string, overwrite: boolean, write: (staging
   const [saving, saved] = [join(folder, SAVING), join(folder, SAVED)];
   const clear = (path: string) => rm(path, { recursive: true, force: true });
   return exclusively(folder, 'saving', async () => {
-    if (!overwrite) checkVacant(folder);
+    (overwrite ? checkReplaceable : checkVacant)(folder);
     await settle(folder);
     await Promise.all([saving, saved].map(clear));
     await mkdir(saving);
     try {
       await write(saving);
-      const outdated = FILES.filter((name) => !existsSync(join(saving, name)));
       await rename(saving, saved);
       await settle(folder);
-      for (const name of outdated) await rm(join(folder, name), { force: true });
       await clear(saved);
     } finally {
       await clear(saving);

@@ -15,10 +15,17 @@ import { createHash } from 'node:crypto';
 import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { BACKBONE_FILES, HEAD, isBundle, OWN_WEIGHTS, pathInside, replaceFiles, settle } from './bundle-folder.js';
+import {
+  BACKBONE_FILES,
+  FORMAT,
+  hasHead,
+  HEAD,
+  OWN_WEIGHTS,
+  pathInside,
+  replaceFiles,
+  settle,
+} from './bundle-folder.js';
 import type { PromptModel } from './models/prompt-model.js';
-
-const FORMAT = { format: 'ie-prompt bundle', version: 1 };
 
 const taskSchema = z.object({
   name: z.string(),
@@ -85,7 +92,7 @@ export interface Bundle extends z.infer<typeof contentSchema> {
 }
 
 async function headOf(folder: string): Promise<string> {
-  if (!isBundle(folder)) throw new InputError(`${folder} has no ${HEAD}. Give the folder that training wrote.`);
+  if (!hasHead(folder)) throw new InputError(`${folder} has no ${HEAD}. Give the folder that training wrote.`);
   await settle(folder);
   return pathInside(folder, HEAD);
 }

@@ -72,11 +72,16 @@ export {
 export {
   adamW,
   type AdamWOptions,
+  checkCheckpointFolder,
+  checkLog,
   type EpochRecord,
   exclusively,
   hasCheckpoint,
+  inTheWay,
+  isOwnLog,
   type LoopOptions,
   removeCheckpoint,
+  startOf,
   type StepRecord,
   train,
   type Trainable,
@@ -84,7 +89,7 @@ export {
   type TrainResult,
 } from '@ie-prompt/trainer';
 export * from '@ie-prompt/wordnet';
-export { checkVacant, isBundle } from './bundle-folder.js';
+export { checkReplaceable, checkVacant, isBundle, removeBundle } from './bundle-folder.js';
 export { fingerprintOf, type LoadOptions, type SaveOptions } from './bundle.js';
 export type { Exported, ExportOptions } from './export/export.js';
 export type {

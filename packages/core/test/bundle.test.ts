@@ -7,12 +7,13 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   symlinkSync,
   truncateSync,
   writeFileSync,
 } from 'node:fs';
 import * as files from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startHub } from '../../backbones/test/loopback-hub.js';
 import { expectRefusal, fixture, scratchFolder } from '../../backbones/test/scratch.js';
@@ -55,8 +56,23 @@ describe('saving', () => {
     const [model, folder, other] = [await marked(2), await saved(), scratchFolder()];
     await expectRefusal(model.save(folder), /already holds a model/);
     writeFileSync(join(other, 'config.json'), 'mine');
-    await expectRefusal(model.save(other), /already holds config\.json/);
+    await expectRefusal(model.save(other), /config\.json is not ie-prompt's own/);
     expect([marksOf(await load(folder)), readdirSync(other)]).toEqual(['1,1', ['config.json']]);
+  });
+
+  test.each([...FILES, '.saving/notes.txt', '.saved/notes.txt'])("never replaces the user's %s", async (name) => {
+    const folder = scratchFolder();
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), '{}');
+    await expectRefusal((await marked(2)).save(folder, { overwrite: true }), new RegExp(`${name} is not ie-prompt's`));
+    expect(readFileSync(join(folder, name), 'utf8')).toBe('{}');
+  });
+
+  test('replaces a damaged model', async () => {
+    const folder = await saved();
+    for (const name of FILES) truncateSync(join(folder, name), statSync(join(folder, name)).size - 9);
+    await (await marked(2)).save(folder, { overwrite: true });
+    expect(marksOf(await load(folder))).toBe('2,2');
   });
 
   test('leaves the old model or the new one, whenever it is killed', async () => {
@@ -145,8 +161,12 @@ test('a frozen backbone is left out, and comes back at its commit, never from a 
   const hub = await startHub(fixture('roberta'));
   const model = await tinyCloze({ tune: 'prompt' }, 'acme/tiny');
   const folder = await saved();
-  await model.save(folder, { overwrite: true });
-  expect(readdirSync(folder)).toEqual(['bundle.json', 'prompt.safetensors']);
+  for (const moment of [...(await momentsOf(folder, () => model.save(folder, { overwrite: true }))), folder]) {
+    await model.save(moment, { overwrite: true });
+    expect(readdirSync(moment)).toEqual(['bundle.json', 'prompt.safetensors']);
+  }
+  writeFileSync(join(folder, 'config.json'), 'mine');
+  await expectRefusal(model.save(folder, { overwrite: true }), /config\.json is not ie-prompt's own/);
 
   const [home, elsewhere] = [process.cwd(), scratchFolder()];
   mkdirSync(join(elsewhere, 'acme'));

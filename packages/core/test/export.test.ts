@@ -91,6 +91,14 @@ test('an export replaces only an export, and only when asked to', async () => {
   await model.export(folder, { overwrite: true, precision: 'int8' });
   expect(statSync(join(folder, 'model.onnx')).size).not.toBe(size);
   expect(readdirSync(folder)).toEqual(['description.json', 'model.onnx', 'notes.txt', 'tokenizer.json']);
+  for (const [where, name] of [
+    [folder, 'encoder.onnx'],
+    [scratchFolder(), 'description.json'],
+    [scratchFolder(), 'tokenizer.json'],
+  ]) {
+    writeFileSync(join(where, name), '{}');
+    await expectRefusal(model.export(where, { overwrite: true }), new RegExp(`${name} is not ie-prompt's own`));
+  }
   await model.save(bundle);
   await expectRefusal(model.export(bundle, { overwrite: true }), /holds a bundle/);
 });

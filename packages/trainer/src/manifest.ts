@@ -1,8 +1,10 @@
 /** The JSON file at the head of a bundle or a checkpoint: versioned, sealed against damage, and written atomically. */
 import { InputError } from '@ie-prompt/data/errors';
+import { readFileSync } from 'node:fs';
 import { open, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
 import { z } from 'zod';
+import { startOf } from './own-files.js';
 
 export const sealSchema = z.object({ bytes: z.int(), crc32: z.int() });
 export type Seal = z.infer<typeof sealSchema>;
@@ -42,6 +44,20 @@ export async function writeManifest(path: string, format: Format, content: objec
   const manifest = { ...format, crc32: crc32(JSON.stringify(content)), content };
   await writeFile(`${path}.partial`, `${JSON.stringify(manifest, null, 1)}\n`, { flush: true });
   await rename(`${path}.partial`, path);
+}
+
+/** Whether a file began as a manifest of this format, whatever has happened to the rest of it. */
+export const isManifest = (path: string, { format }: Pick<Format, 'format'>) =>
+  /^\uFEFF?\{\s*"format":\s*"([^"]*)"/.exec(startOf(path))?.[1] === format;
+
+/** The names of the files that a manifest seals. Even a damaged one shows which files are ours. */
+export function sealedBy(path: string): string[] {
+  try {
+    return readFileSync(path, 'latin1').match(/(?<=")[\w.-]+(?=":\s*\{\s*"bytes":)/g) ?? [];
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code!)) return [];
+    throw error;
+  }
 }
 
 const envelope = z.object({

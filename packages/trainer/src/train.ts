@@ -5,9 +5,16 @@ import type { Parameters } from '@ie-prompt/engine';
 import { adamW, type Optimizer } from './adamw.js';
 import { backward, trainableIn } from './backward.js';
 import { groupsOf, pairsWithin, shuffledBatches } from './batches.js';
-import { Checkpoints, type EpochRecord, hasCheckpoint, removeCheckpoint, type Snapshot } from './checkpoint.js';
+import {
+  checkCheckpointFolder,
+  Checkpoints,
+  type EpochRecord,
+  hasCheckpoint,
+  removeCheckpoint,
+  type Snapshot,
+} from './checkpoint.js';
 import { exclusively } from './lock.js';
-import { openLog } from './log.js';
+import { checkLog, openLog } from './log.js';
 import { checkMemory, nameOf, rehearse } from './preflight.js';
 import type { Trainable } from './trainable.js';
 
@@ -57,7 +64,7 @@ export interface LoopOptions {
    * default this is done for a run with `checkpoints`.
    */
   rehearse?: boolean;
-  /** A JSONL file that gets the record of each step and epoch. A new run replaces it, and a resumed one goes on. */
+  /** A JSONL file that gets the record of each step and epoch. A new run replaces an earlier run's, and a resumed one goes on. */
   log?: string;
   /** Ends training after the current step: a checkpoint is saved, and `train` throws the signal's reason. */
   signal?: AbortSignal;
@@ -150,6 +157,8 @@ async function loop<Known, Example extends Known, Feeds>(
   }
 
   const { folder, everySeconds = 300, resume, overwrite, identity, defaults } = options.checkpoints ?? {};
+  if (folder !== undefined) checkCheckpointFolder(folder);
+  if (options.log !== undefined) await checkLog(options.log);
   const found = folder !== undefined && hasCheckpoint(folder);
   if (found && !resume && !overwrite)
     throw new InputError(`${folder} holds the checkpoint of an earlier run. Resume it, or choose another folder.`);

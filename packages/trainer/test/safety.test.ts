@@ -8,6 +8,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { expectRefusal, scratchFolder } from '../../backbones/test/scratch.js';
+import { momentsOf } from '../../core/test/moments.js';
 import { adamW, exclusively, removeCheckpoint, train } from '../src/index.js';
 
 vi.mock('node:fs/promises', { spy: true });
@@ -163,11 +164,39 @@ describe('the last checkpoint stays whole', () => {
   });
 });
 
-test("removing a checkpoint spares the user's files", async () => {
-  const folder = await stopped();
-  writeFileSync(join(folder, 'notes.txt'), 'mine');
-  await removeCheckpoint(folder);
-  expect(readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8'))).toEqual(['mine']);
+describe("the user's files", () => {
+  const mine = ['best-5.safetensors', 'notes.txt', 'step-1000.safetensors', 'step-3.safetensors'];
+  const contentsOf = (folder) => readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'utf8')]);
+
+  test('outlast checkpoints of the same names, whenever the run is killed', async () => {
+    const folder = scratchFolder();
+    for (const name of mine) writeFileSync(join(folder, name), 'mine');
+    const options = { scored: true, checkpoints: { everySeconds: 0 } };
+    const { weights } = await run({ scored: true });
+    const moments = await momentsOf(folder, async () => {
+      await run({ folder, stopAt: 6, ...options });
+      await removeCheckpoint(folder);
+    });
+    for (const moment of [...moments, folder]) {
+      expect((await resume(moment, { scored: true })).weights).toEqual(weights);
+      await removeCheckpoint(moment);
+      expect(contentsOf(moment)).toEqual(mine.map((name) => [name, 'mine']));
+    }
+  });
+
+  test.each([
+    ['state.json', '{"step":3}'],
+    ['log', '{"type":"step","step":1,"loss":0.5}\n'],
+    ['log', '{"type":"note"}'],
+    ['log', 'accuracy\r\n0.9\r\n'],
+  ])('are not replaced by a %s, where they hold %j', async (name, text) => {
+    const folder = scratchFolder();
+    writeFileSync(join(folder, name), text);
+    for (const checkpoints of [{}, { resume: true }, { overwrite: true }])
+      await expectRefusal(run({ folder, checkpoints, log: join(folder, 'log') }), /is not ie-prompt's own/);
+    await removeCheckpoint(folder);
+    expect(contentsOf(folder)).toEqual([[name, text]]);
+  });
 });
 
 describe('before the first step', () => {

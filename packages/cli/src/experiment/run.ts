@@ -17,11 +17,12 @@ import {
   type Task,
 } from '@ie-prompt/core';
 import { withoutTypes } from '@ie-prompt/data';
-import { rm } from 'node:fs/promises';
+import { rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunJob, RunResult } from '../jobs/job.js';
 import { TITLES } from '../scores.js';
 import { pipelineOptions, readOptions, type RunFlags } from '../task/flags.js';
+import { removeRun } from '../task/run-folder.js';
 import { trainInto } from '../task/train.js';
 import { commonestTypes, onlyWith, widened } from './zero-shot.js';
 
@@ -70,16 +71,19 @@ export async function runRow(main: Task, job: RunJob, flags: RunFlags, signal?: 
     return { figures: await score((examples) => Promise.resolve(task.baseline.predict(used, examples))) };
 
   const out = join(job.folder, 'model');
-  return exclusively(out, 'training', async () => {
+  const result = await exclusively(out, 'training', async () => {
     await trainInto(task, () => Promise.resolve({ train, dev, settings }), { ...flags, out, resume: true }, signal);
     const trained = await Pipeline.load(task, out, options);
     const pipeline = experiment.seenTypes ? await widened(trained, used, labels, options) : trained;
     try {
       const figures = await score((examples) => pipeline.predict(examples));
-      if (!job.keepModel) await rm(out, { recursive: true });
+      if (!job.keepModel) await removeRun(out);
       return { figures };
     } finally {
       await Promise.all([...new Set([trained, pipeline])].map((one) => one.dispose()));
     }
   });
+  // This fails, as it should, where the folder still holds something.
+  await rmdir(out).catch(() => {});
+  return result;
 }

@@ -1,4 +1,4 @@
-import type { EpochRecord, StepRecord } from '@ie-prompt/core';
+import { type EpochRecord, isOwnLog, type StepRecord } from '@ie-prompt/core';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { ReportData } from '../browser/report-data.js';
@@ -10,7 +10,7 @@ type Line = (StepRecord & { type: 'step' }) | (EpochRecord & { type: 'epoch' });
 /** The curves in a log of training. Each loss is averaged over runs of steps. A bundle need not have a log. */
 export async function curvesOf(log: string): Promise<Pick<ReportData, 'losses' | 'epochs'>> {
   // A line that a kill has cut short lacks its line break.
-  const lines = (existsSync(log) ? await readFile(log, 'utf8') : '').split('\n').slice(0, -1);
+  const lines = (existsSync(log) && (await isOwnLog(log)) ? await readFile(log, 'utf8') : '').split('\n').slice(0, -1);
   const records = lines.filter((line) => line.trim()).map((line) => JSON.parse(line) as Line);
   const steps = records.filter((record) => record.type === 'step');
   const stride = Math.ceil(steps.length / MOST_POINTS);

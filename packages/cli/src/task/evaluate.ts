@@ -44,6 +44,7 @@ export async function evaluate(task: Task, folder: string, file: string, flags: 
   if (report !== undefined) {
     // The ending keeps a slip of the hand from writing over data.
     if (!/\.html?$/i.test(report)) throw new InputError(`--report ${report}: give a name that ends in .html.`);
+    (await import('../html.js')).checkPagePath(report);
     await mkdir(dirname(report), { recursive: true });
   }
   const read = (path: string) => collect(task.read(path, readOptions(flags)));

@@ -1,23 +1,10 @@
-import {
-  checkVacant,
-  collect,
-  type Example,
-  exclusively,
-  hasCheckpoint,
-  InputError,
-  isBundle,
-  Pipeline,
-  removeCheckpoint,
-  type Task,
-} from '@ie-prompt/core';
-import { existsSync } from 'node:fs';
-import { rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { collect, type Example, exclusively, InputError, Pipeline, type Task } from '@ie-prompt/core';
 import { note, print } from '../print.js';
 import { percent } from '../scores.js';
 import { interruptibly } from '../signals.js';
-import { LOG, pipelineOptions, readOptions, settingsOf, type TrainFlags } from './flags.js';
+import { pipelineOptions, readOptions, settingsOf, type TrainFlags } from './flags.js';
 import { trainingProgress } from './progress.js';
+import { beginRun } from './run-folder.js';
 
 interface Inputs {
   train: Example[];
@@ -27,35 +14,27 @@ interface Inputs {
 
 /** Trains a model into `out`, and tells how it went. With `resume`, a finished model stays and nothing is told. */
 export async function trainInto(task: Task, read: () => Promise<Inputs>, flags: TrainFlags, signal?: AbortSignal) {
-  const { out, resume, overwrite } = flags;
-  const folder = join(out, 'checkpoint');
-  // It stands from the first step until the model is saved, so it tells an unfinished run that has no checkpoint yet.
-  const marker = join(out, '.unfinished');
-  const resuming = resume && (existsSync(marker) || hasCheckpoint(folder));
-  if (!overwrite && !resuming) {
-    if (resume && isBundle(out)) return void (await removeCheckpoint(folder));
-    checkVacant(out);
-    if (hasCheckpoint(folder))
-      throw new InputError(
-        `${out} holds an unfinished run. Continue it with --resume, or start again with --overwrite.`,
-      );
+  const run = await beginRun(flags);
+  if (!run) return;
+  async function fit({ checkpoints, log, tookFirstStep }: NonNullable<typeof run>) {
+    const { train, dev, settings } = await read();
+    const { stop, onStep, onEpoch } = trainingProgress();
+    return Pipeline.train(task, train, {
+      ...pipelineOptions(flags),
+      ...{ dev, settings, signal, onEpoch, log },
+      checkpoints: { ...checkpoints, everySeconds: flags.checkpointEvery },
+      async onStep(record) {
+        if (record.step === 1) await tookFirstStep();
+        onStep(record);
+      },
+    }).finally(stop);
   }
-
-  const { train, dev, settings } = await read();
-  const { stop, onStep, onEpoch } = trainingProgress();
-  const pipeline = await Pipeline.train(task, train, {
-    ...pipelineOptions(flags),
-    ...{ dev, settings, signal, onEpoch },
-    checkpoints: { folder, resume, overwrite, everySeconds: flags.checkpointEvery },
-    log: join(out, LOG),
-    async onStep(record) {
-      if (record.step === 1) await writeFile(marker, '');
-      onStep(record);
-    },
-  }).finally(stop);
-  await pipeline.save(out, { overwrite: overwrite ?? resuming }).finally(() => pipeline.dispose());
-  await rm(marker, { force: true });
-  await removeCheckpoint(folder);
+  const pipeline = await fit(run).catch(async (error: unknown) => {
+    if (error instanceof InputError) await run.refused();
+    throw error;
+  });
+  await pipeline.save(flags.out, { overwrite: run.replacesModel }).finally(() => pipeline.dispose());
+  await run.saved();
   return { ...pipeline.result!.best!, precision: pipeline.settings.precision };
 }
 

@@ -2,18 +2,18 @@
 import { plainTokenizerJson, type Tokenizer } from '@ie-prompt/backbones';
 import { InputError } from '@ie-prompt/data/errors';
 import type { Precision } from '@ie-prompt/engine';
-import { mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isBundle } from '../bundle-folder.js';
 import type { PromptModel } from '../models/prompt-model.js';
 import type { Prompt } from '../models/prompt.js';
+import { DESCRIPTION, moveIn, ownFilesIn } from './folder.js';
 import type { Writer } from './graphs.js';
 import { exportedInputs } from './inputs.js';
 
 export interface ExportOptions {
   /** fp32 by default. */
   precision?: Precision;
-  /** Without it, a folder that holds a file of an export's is an error. */
+  /** Without it, a folder that holds an export is an error. */
   overwrite?: boolean;
   /** More for the description, such as how a task makes its fields. */
   about?: Record<string, unknown>;
@@ -25,9 +25,6 @@ export interface Exported {
   difference: number;
 }
 
-const DESCRIPTION = 'description.json';
-const OWN_FILE = /^((model|encoder|decoder)\.onnx(\.data)?|tokenizer\.json|description\.json)$/;
-
 /** Rounding to int8 can tip an undecided model far, so that bound catches only a model that it breaks. */
 const TOLERANCE = { fp32: 1e-3, int8: 0.25 };
 
@@ -38,15 +35,6 @@ const HOW_TO =
   'its end, and encode it with tokenizer.json. Keep to "maxLength" by cutting the fields that have "truncate". Pad ' +
   'rows on the right with "padId", with 0 in "attention_mask". "field_ids", if it is an input, holds the "fieldId" of ' +
   'the field in whose text a token starts, and else 0.';
-
-async function ownFilesIn(folder: string, overwrite?: boolean): Promise<string[]> {
-  if (isBundle(folder)) throw new InputError(`${folder} holds a bundle. Export into a folder of its own.`);
-  const taken = (await readdir(folder)).filter((name) => OWN_FILE.test(name));
-  if (taken.length === 0 || overwrite) return taken;
-  throw new InputError(
-    `${folder} already holds ${taken[0]}. Choose another folder, or use --overwrite (in code, overwrite: true).`,
-  );
-}
 
 export async function exportModel(
   { model, prompt, tokenizer, write }: { model: PromptModel; prompt: Prompt; tokenizer: Tokenizer; write: Writer },
@@ -82,10 +70,7 @@ export async function exportModel(
     };
     await writeFile(join(staging, 'tokenizer.json'), plainTokenizerJson(tokenizer));
     await writeFile(join(staging, DESCRIPTION), JSON.stringify(description, null, 2));
-    const names = (await readdir(staging)).sort();
-    for (const name of outdated) await rm(join(folder, name));
-    for (const name of names) await rename(join(staging, name), join(folder, name));
-    return { files: names, difference };
+    return { files: await moveIn(staging, folder, outdated), difference };
   } finally {
     await rm(staging, { recursive: true, force: true });
   }
