@@ -3,6 +3,7 @@ import {
   Cloze,
   createRandom,
   defineTask,
+  fewPairsAtATime,
   field,
   mask,
   maskedTokenLoss,
@@ -194,9 +195,13 @@ export const kept = defineTask({
 
       tune: async (dev) => (multiLabel ? model.tuneThreshold(dev.flatMap(questions)) : undefined),
 
-      async predict(examples, options) {
-        const groups = examples.map(({ pairs }) => pairs.length);
-        return withRelations(examples, await model.predict(examples.flatMap(questions), { ...options, groups }));
+      predict(examples, options) {
+        async function answer(parts: readonly RelationExample[]) {
+          const groups = parts.map(({ pairs }) => pairs.length);
+          return withRelations(parts, await model.predict(parts.flatMap(questions), { ...options, groups }));
+        }
+        // With sharing, the pairs of a dialogue have one copy of it, and need to stay together.
+        return shared ? answer(examples) : fewPairsAtATime(examples, answer);
       },
 
       inspect: (examples, options) => model.inspect(examples.flatMap(questions), options),

@@ -113,6 +113,7 @@ export {
 } from './models/seq2seq.js';
 export { inOrder } from './serving/in-order.js';
 export { type Input, type OpenModel, openModel, type OpenOptions } from './serving/open-model.js';
+export { fewPairsAtATime } from './tasks/pair-parts.js';
 export { workOf } from './serving/work.js';
 export type { Experiment, ExperimentRow, Figure } from './tasks/experiment.js';
 export { bySentence, eventDetection, sentenceExamples } from './tasks/events.js';

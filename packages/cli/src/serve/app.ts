@@ -2,10 +2,14 @@
 import { collect, InputError, type OpenModel, parseExample, workOf } from '@ie-prompt/core';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { setImmediate } from 'node:timers/promises';
 import { pageOf } from '../html.js';
 import { note } from '../print.js';
 import type { ServeFlags } from '../task/flags.js';
 import { openApiOf } from './openapi.js';
+
+/** The longest that checking a request's inputs holds the event loop, in milliseconds. */
+const TURN_MS = 5;
 
 function refuse(status: HTTPException['status'], message: string): never {
   throw new HTTPException(status, { message });
@@ -45,15 +49,18 @@ export async function appFor(model: OpenModel, flags: ServeFlags, stopping: Abor
   /** The work of the requests that have been accepted and not yet answered. */
   let waiting = 0;
 
-  function examplesOf(inputs: unknown[]) {
-    let work = 0;
-    const examples = inputs.map((input, i) => {
+  async function examplesOf(inputs: unknown[]) {
+    const examples = [];
+    let [work, since] = [0, performance.now()];
+    for (const [i, given] of inputs.entries()) {
       // Given events are ignored, and placing many in a long text would hold up the other requests.
-      if (Array.isArray((input as { events?: unknown } | null)?.events)) input = { ...(input as object), events: [] };
-      const example = parseExample(input, { where: `Input ${i + 1}`, kind, labelled: false });
-      if ((work += workOf(example)) <= maxQueue) return example;
-      refuse(413, `The model would read over ${maxQueue} characters for this request (--max-queue). Split it.`);
-    });
+      const hasEvents = Array.isArray((given as { events?: unknown } | null)?.events);
+      const input = hasEvents ? { ...(given as object), events: [] } : given;
+      examples.push(parseExample(input, { where: `Input ${i + 1}`, kind, labelled: false }));
+      if ((work += workOf(examples[i])) > maxQueue)
+        refuse(413, `The model would read over ${maxQueue} characters for this request (--max-queue). Split it.`);
+      if (performance.now() - since > TURN_MS) since = await setImmediate().then(() => performance.now());
+    }
     return { examples, work };
   }
 
@@ -74,7 +81,7 @@ export async function appFor(model: OpenModel, flags: ServeFlags, stopping: Abor
   app.post('/predict', async (c) => {
     if (!/^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? ''))
       refuse(415, 'Send the header "Content-Type: application/json".');
-    const { examples, work } = examplesOf(parseBody(await bodyOf(c.req.raw, maxBody)));
+    const { examples, work } = await examplesOf(parseBody(await bodyOf(c.req.raw, maxBody)));
     if (waiting + work > maxQueue) {
       c.header('Retry-After', '1');
       refuse(429, `The queue is full: ${waiting} of ${maxQueue} characters are waiting (--max-queue). Try again soon.`);

@@ -13,7 +13,7 @@ const REQUEST_MS = 30_000;
 
 export async function serve(task: Task, folder: string, flags: ServeFlags): Promise<void> {
   const { host, port, precision, processes } = flags;
-  const model = await openModel(task, folder, { ...pipelineOptions(flags), precision, processes });
+  const model = await openModel(task, folder, { ...pipelineOptions(flags), precision, processes, responsive: true });
   await untilSignal('Stopping after the requests in flight.', async (signal) => {
     const app = await appFor(model, flags, signal);
     const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false, autoCleanupIncoming: false });

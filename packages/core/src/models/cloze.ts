@@ -11,7 +11,7 @@ import { loadModel, type LoadOptions } from '../bundle.js';
 import { type Exported, exportModel, type ExportOptions } from '../export/export.js';
 import { clozeWriter } from '../export/graphs.js';
 import { loadPeft } from '../peft/read.js';
-import { CHUNK, inChunks, withinBudget } from './batches.js';
+import { CHUNK, passesOf, withinBudget } from './batches.js';
 import {
   checkDefinition,
   type ClozeDefinition,
@@ -22,8 +22,9 @@ import {
 } from './cloze-definition.js';
 import { type Reader, readerFor } from './cloze-reader.js';
 import { separately, type Sequence } from './cloze-sequences.js';
+import { promptOf } from './fill-in-parts.js';
 import { attendedPieces, type Inspection } from './inspect.js';
-import { ByPrecision, type Losses, type PredictOptions, PromptModel, weighted } from './prompt-model.js';
+import { ByPrecision, type Losses, type PredictOptions, type Preview, PromptModel, weighted } from './prompt-model.js';
 import { Prompt } from './prompt.js';
 import { adapted } from './tuning.js';
 
@@ -111,25 +112,28 @@ export class Cloze<
 
   /** The prompts of the masked pass, for the examples that take part in it. */
   async previewMasked(examples: readonly ClozeExample<Name, Label, Masked>[]) {
-    return this.previewOf(await this.#fillMasked(examples));
+    const previews: Preview[] = [];
+    for (const example of examples)
+      for (const filled of await this.#fillMasked([example])) previews.push(await this.previewOf(filled));
+    return previews;
   }
 
   async predict(inputs: readonly Fields<Name>[], options: ClozeOptions = {}): Promise<ClozePrediction<Label>[]> {
     const program = this.compiled.get(options);
     const predictions: ClozePrediction<Label>[] = [];
-    const { groups = inChunks(inputs).map(({ length }) => length) } = options;
+    const { groups = withinBudget(inputs, CHUNK, () => 1).map(({ length }) => length) } = options;
     if (groups.reduce((a, b) => a + b, 0) !== inputs.length)
       throw new InputError(`The sizes in "groups" do not add up to the ${inputs.length} inputs.`);
     for (const sizes of withinBudget(groups, CHUNK, (size) => size)) {
       const first = predictions.length;
-      const filled = await this.fill(inputs.slice(first, first + sizes.reduce((a, b) => a + b)));
+      const filled = await this.fillEach(inputs.slice(first, first + sizes.reduce((a, b) => a + b)), promptOf);
       let end = 0;
       const all = sizes.flatMap((size) => this.#sequences(filled.slice(end, (end += size)), end - size));
-      for (const sequences of withinBudget(all, BATCH_TOKENS, ({ slots }) => slots.length)) {
+      for await (const sequences of passesOf(all, BATCH_TOKENS, ({ slots }) => slots.length)) {
         const { data } = (await program.run(this.pack(sequences))).probabilities;
         for (const [row, input] of sequences.flatMap(({ askers }) => askers).entries()) {
           const probabilities = data.subarray(row * this.labels.length, (row + 1) * this.labels.length);
-          predictions[first + input] = { ...this.#decide(probabilities), truncated: filled[input].cut.length > 0 };
+          predictions[first + input] = { ...this.#decide(probabilities), truncated: filled[input].truncated };
         }
       }
     }
@@ -146,7 +150,7 @@ export class Cloze<
     );
     const found: Inspection[] = [];
     try {
-      for (const filled of await this.fill(inputs)) {
+      for (const filled of await this.fillEach(inputs, promptOf)) {
         const { state, weights } = await program.run(this.pack(this.#sequences([filled])));
         // The keys of a prefix stand before the prompt's.
         const own = weights.data.subarray(-filled.slots.length);
@@ -251,7 +255,7 @@ export class Cloze<
     return (this.definition.multiLabel ? tf.sigmoid : tf.softmax)(this.#scores(states));
   }
 
-  #sequences(filled: Filled[], firstIndex = 0): Sequence[] {
+  #sequences(filled: Pick<Filled, 'slots'>[], firstIndex = 0): Sequence[] {
     if (filled.some(({ slots }) => slots.some(({ hidden }) => hidden !== undefined)))
       throw new InputError(
         'A masked piece belongs in the fields of the `masked` template, not in those of `template`.',

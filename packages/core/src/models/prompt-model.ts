@@ -7,6 +7,7 @@ import type { Tensor } from '@tensorflow/tfjs-core';
 import { saveBundle, type SaveOptions } from '../bundle.js';
 import type { Exported, ExportOptions } from '../export/export.js';
 import { writePeft } from '../peft/write.js';
+import { fillInParts } from './fill-in-parts.js';
 import type { Prompt, PromptOptions } from './prompt.js';
 import type { TuningOptions } from './tuning.js';
 
@@ -87,6 +88,11 @@ export abstract class PromptModel<Name extends string = string> {
     return this.fillIn(this.definition.template, inputs, this.backbone.tokenizer);
   }
 
+  /** What `keep` takes from the `fill` of each input, without the memory that filling all at once would take. */
+  protected fillEach<Kept>(inputs: readonly Fields<Name>[], keep: (filled: Filled) => Kept | Promise<Kept>) {
+    return fillInParts(this.definition.template, inputs, (part) => this.fill(part), keep);
+  }
+
   protected async fillIn<Own extends string>(
     template: Template<Own>,
     inputs: readonly Fields<Own>[],
@@ -101,19 +107,13 @@ export abstract class PromptModel<Name extends string = string> {
   }
 
   /** The exact prompt for each input, as text. */
-  async preview(inputs: readonly Fields<Name>[]): Promise<Preview[]> {
-    return this.previewOf(await this.fill(inputs));
+  preview(inputs: readonly Fields<Name>[]): Promise<Preview[]> {
+    return this.fillEach(inputs, (filled) => this.previewOf(filled));
   }
 
-  protected previewOf(filled: Filled[]): Promise<Preview[]> {
+  protected async previewOf({ slots, cut }: Filled): Promise<Preview> {
     const { tokenizer } = this.backbone;
-    return Promise.all(
-      filled.map(async ({ slots, cut }) => ({
-        prompt: await show(slots, tokenizer),
-        tokens: slots.length,
-        cut: await show(cut, tokenizer),
-      })),
-    );
+    return { prompt: await show(slots, tokenizer), tokens: slots.length, cut: await show(cut, tokenizer) };
   }
 
   /** Writes a bundle: a folder with all that prediction needs. */

@@ -8,7 +8,8 @@ import { loadModel, type LoadOptions } from '../bundle.js';
 import { type Exported, exportModel, type ExportOptions } from '../export/export.js';
 import { seq2seqWriter } from '../export/graphs.js';
 import { loadPeft } from '../peft/read.js';
-import { inChunks, withinBudget } from './batches.js';
+import { inChunks, passesOf } from './batches.js';
+import { promptOf } from './fill-in-parts.js';
 import { type Branch, Parse } from './grammar.js';
 import { greedy } from './greedy.js';
 import {
@@ -112,10 +113,10 @@ export class Seq2Seq<Name extends string = string> extends PromptModel<Name> {
     const generations: Generation<Value>[] = [];
     for (const chunk of inChunks(inputs)) {
       const first = generations.length;
-      const rows = (await this.fill(chunk)).map((filled, i) => ({ ...filled, index: first + i }));
+      const rows = (await this.fillEach(chunk, promptOf)).map((filled, i) => ({ ...filled, index: first + i }));
       // The decoder pads its sources, so those of like length go together.
       rows.sort((a, b) => b.slots.length - a.slots.length);
-      for (const batch of withinBudget(rows, BATCH_TOKENS, (_, longest) => longest.slots.length)) {
+      for await (const batch of passesOf(rows, BATCH_TOKENS, (_, longest) => longest.slots.length)) {
         const sources = batch.map(({ slots }) => slots);
         const [feeds, lengths] = [this.prompt.feeds(sources.flat()), sources.map(({ length }) => length)];
         const parses = batch.map(({ index }) => grammar && new Parse(grammar(inputs[index])));
@@ -123,8 +124,8 @@ export class Seq2Seq<Name extends string = string> extends PromptModel<Name> {
         const outputs = await decoder.decode(feeds, lengths, (decoding) => greedy(decoding, parses, limits));
         for (const [row, { complete, ...output }] of outputs.entries()) {
           const text = (await tokenizer.decode(output.tokens.filter((token) => token !== limits.end))).trim();
-          const { index, cut } = batch[row];
-          generations[index] = { text, ...output, value: parses[row]?.value, truncated: cut.length > 0 || !complete };
+          const { index, truncated } = batch[row];
+          generations[index] = { text, ...output, value: parses[row]?.value, truncated: truncated || !complete };
         }
       }
     }

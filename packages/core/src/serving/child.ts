@@ -1,8 +1,10 @@
-/** The program of a replica's process. */
+/** The program of a replica's process, or of a completer's. */
 import { InputError } from '@ie-prompt/data/errors';
+import { constants, setPriority } from 'node:os';
+import type { Paused, Step } from '../models/turns.js';
 import type { Task } from '../tasks/task.js';
-import type { Reply, Request, SentError } from './remote.js';
-import { localReplica, type Replica } from './replica.js';
+import type { Reply, Request, SentError, TaskAddress } from './channel.js';
+import { localReplica, type Outcome, type Replica } from './replica.js';
 
 const send = (reply: Reply) => process.send!(reply, () => {});
 
@@ -10,19 +12,42 @@ function sendable({ name, message, stack, code, path }: NodeJS.ErrnoException): 
   return { name, message, stack, code, path };
 }
 
-let replica: Replica;
-
-async function reply(request: Request): Promise<Reply> {
-  if ('answer' in request) {
-    const outcomes = await replica.answer(request.answer);
-    return { outcomes: outcomes.map((outcome) => ('error' in outcome ? { error: sendable(outcome.error) } : outcome)) };
-  }
-  const { module, name, folder, options } = request.load;
+async function taskAt({ module, name }: TaskAddress): Promise<Task> {
   const exported = Object.values((await import(module)) as Record<string, Task | undefined>);
   const task = exported.find((value) => value?.name === name && 'build' in value);
-  if (!task)
-    throw new InputError(`${module} does not export the task "${name}". Export it, or leave out its "module".`);
-  replica = await localReplica(task, folder, { ...options, onProgress: (progress) => send({ progress }) });
+  if (task) return task;
+  throw new InputError(`${module} does not export the task "${name}". Export it, or leave out its "module".`);
+}
+
+let replica: Replica;
+const paused = new Map<number, Paused<Outcome[]>>();
+let pauses = 0;
+
+function replyTo(step: Step<Outcome[]>): Reply {
+  if ('result' in step)
+    return { outcomes: step.result.map((one) => ('error' in one ? { error: sendable(one.error) } : one)) };
+  paused.set(++pauses, step);
+  return { paused: pauses };
+}
+
+async function reply(request: Request): Promise<Reply> {
+  if ('answer' in request) return replyTo(await replica.answer(request.answer, request.manner));
+  if ('resume' in request) {
+    const work = paused.get(request.resume)!;
+    paused.delete(request.resume);
+    return replyTo(await work.resume(request.drop));
+  }
+  if ('complete' in request) {
+    try {
+      // The replicas have a thread for each core already, and they are the ones with short requests.
+      setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
+    } catch {
+      // It is lower than that already.
+    }
+    return { completed: (await taskAt(request.task)).complete!(request.complete) };
+  }
+  const onProgress = (progress: Extract<Reply, { progress: unknown }>['progress']) => send({ progress });
+  replica = await localReplica(await taskAt(request.load), request.folder, { ...request.options, onProgress });
   return { loaded: replica.description };
 }
 

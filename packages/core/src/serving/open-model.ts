@@ -6,6 +6,7 @@ import { setImmediate } from 'node:timers/promises';
 import { fingerprintOf } from '../bundle.js';
 import type { TrainingSettings } from '../tasks/settings.js';
 import type { Task } from '../tasks/task.js';
+import { Completer } from './completer.js';
 import { inOrder } from './in-order.js';
 import { BATCH_WORK, Pool } from './pool.js';
 import { remoteReplica } from './remote.js';
@@ -18,6 +19,11 @@ export interface OpenOptions extends ReplicaOptions {
    * process, and blocks its event loop.
    */
   processes?: number;
+  /**
+   * For a server. Calls take turns, so that a short one does not wait for a long one, and a call that is aborted stops
+   * at its next turn. Long calls are slower for it. By default, calls are served in the order of their arrival.
+   */
+  responsive?: boolean;
 }
 
 /** An example whose labels may be left out, or plain text: a document for events, a transcript for relations. */
@@ -47,6 +53,7 @@ export class OpenModel<E extends Example = Example> {
     readonly task: Pick<Task, 'name' | 'description' | 'kind'>,
     private readonly pool: Pool,
     { labels, settings }: Description,
+    private readonly completer?: Completer,
   ) {
     [this.labels, this.settings] = [labels, settings];
   }
@@ -69,7 +76,12 @@ export class OpenModel<E extends Example = Example> {
     const stopper = new AbortController();
     const stop = () => stopper.abort(signal?.reason);
     signal?.addEventListener('abort', stop);
-    const start = (example: E, i: number) => this.pool.answer(example, firstIndex + i, stopper.signal) as Promise<E>;
+    if (signal?.aborted) stop();
+    const start = (example: E, i: number) => {
+      const ask = (completed?: Example) =>
+        this.pool.answer({ example, index: firstIndex + i, completed }, stopper.signal);
+      return (this.completer?.complete(example, stopper.signal)?.then(ask) ?? ask()) as Promise<E>;
+    };
     try {
       yield* inOrder(examples, start, 3 * this.pool.size * BATCH_WORK, workOf);
     } finally {
@@ -79,8 +91,9 @@ export class OpenModel<E extends Example = Example> {
   }
 
   /** Ends the processes, once they have answered what they were given. A program may also just end. */
-  close(): Promise<void> {
-    return this.pool.close();
+  async close(): Promise<void> {
+    await this.completer?.close();
+    await this.pool.close();
   }
 
   async *#checked(inputs: Iterable<unknown> | AsyncIterable<unknown>): AsyncGenerator<E> {
@@ -106,10 +119,11 @@ export async function openModel<E extends Example, Settings extends TrainingSett
     throw new InputError(`processes is ${processes}. Give a whole number from 0 to the number of cores.`);
   const fingerprint = await fingerprintOf(folder);
   const [count, path] = [task.module ? processes : 0, resolve(folder)];
+  const address = { module: task.module!, name: task.name };
 
   async function start() {
     const own = { ...options, threads: Math.max(1, Math.floor(threads / count)) };
-    const replica = await (count > 0 ? remoteReplica(task, path, own) : localReplica(task, folder, options));
+    const replica = await (count > 0 ? remoteReplica(address, path, own) : localReplica(task, folder, options));
     if (replica.description.fingerprint === fingerprint) return replica;
     await replica.close();
     throw new Error(`The model in ${folder} has changed since it was opened. Open it again.`);
@@ -118,7 +132,9 @@ export async function openModel<E extends Example, Settings extends TrainingSett
   const starts = await Promise.allSettled(Array.from({ length: count || 1 }, start));
   const replicas = starts.flatMap((start) => (start.status === 'fulfilled' ? start.value : []));
   const failure = starts.find((start) => start.status === 'rejected');
-  if (!failure) return new OpenModel(task, new Pool(replicas, start), replicas[0].description);
+  const completer = options.responsive && count > 0 && task.complete ? new Completer(address) : undefined;
+  if (!failure)
+    return new OpenModel(task, new Pool(replicas, start, options.responsive), replicas[0].description, completer);
   await Promise.all(replicas.map((replica) => replica.close()));
   throw failure.reason;
 }

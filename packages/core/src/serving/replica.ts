@@ -1,7 +1,8 @@
-/** One loaded copy of a model, which answers a batch at a time. */
+/** One loaded copy of a model, which works on one batch at a time. */
 import type { Example } from '@ie-prompt/data';
 import { fingerprintOf } from '../bundle.js';
 import type { PredictOptions } from '../models/prompt-model.js';
+import { Dropped, inTurns, Pace, type Step, takeTurn } from '../models/turns.js';
 import { Pipeline, type PipelineOptions } from '../tasks/pipeline.js';
 import type { TrainingSettings } from '../tasks/settings.js';
 import type { Task } from '../tasks/task.js';
@@ -12,9 +13,14 @@ export type ReplicaOptions = PipelineOptions & PredictOptions;
 export interface Question {
   example: Example;
   index: number;
+  /** What the task's `complete` makes of the example, where that is known already. */
+  completed?: Example;
 }
 
 export type Outcome = { result: Example } | { error: Error };
+
+/** A batch runs to its end, or pauses between the model's passes, or also keeps those passes short. */
+export type Manner = 'unbroken' | 'in turns' | 'in short turns';
 
 export interface Description {
   labels: string[];
@@ -27,16 +33,24 @@ export interface Replica {
   /** False once its process has ended. */
   alive: boolean;
   /** A bad example fails alone. This rejects only where the replica itself has ended. */
-  answer(questions: Question[]): Promise<Outcome[]>;
+  answer(questions: Question[], manner: Manner): Promise<Step<Outcome[]>>;
   close(): Promise<void>;
 }
 
 export async function localReplica(task: Task, folder: string, options: ReplicaOptions): Promise<Replica> {
   const fingerprint = await fingerprintOf(folder);
-  const pipeline = await Pipeline.load(task, folder, options);
+  // The pipeline completes a whole batch without a pause, so it is given the results of doing that one by one.
+  const completions = new WeakMap<Example, Example | undefined>();
+  const complete = (example: Example) => completions.get(example) ?? task.complete?.(example) ?? example;
+  const pipeline = await Pipeline.load({ ...task, complete }, folder, options);
+  const pace = new Pace();
 
   async function answer(questions: Question[]): Promise<Outcome[]> {
     try {
+      for (const { example, completed } of questions) {
+        completions.set(example, completed ?? complete(example));
+        await takeTurn();
+      }
       const examples = questions.map(({ example }) => example);
       const results = await pipeline.predict(examples, {
         precision: options.precision,
@@ -44,12 +58,23 @@ export async function localReplica(task: Task, folder: string, options: ReplicaO
       });
       return results.map((result) => ({ result }));
     } catch (error) {
-      if (questions.length === 1) return [{ error: error as Error }];
+      if (questions.length === 1 || error instanceof Dropped) return questions.map(() => ({ error: error as Error }));
       const half = questions.length >> 1;
       return [...(await answer(questions.slice(0, half))), ...(await answer(questions.slice(half)))];
+    } finally {
+      // A caller in this process may change an example, and ask about it again.
+      for (const { example } of questions) completions.delete(example);
     }
   }
 
   const { labels, settings } = pipeline;
-  return { description: { labels, settings, fingerprint }, alive: true, answer, close: () => pipeline.dispose() };
+  return {
+    description: { labels, settings, fingerprint },
+    alive: true,
+    answer: async (questions, manner) =>
+      manner === 'unbroken'
+        ? { result: await answer(questions) }
+        : inTurns(() => answer(questions), manner === 'in short turns' ? pace : undefined),
+    close: () => pipeline.dispose(),
+  };
 }
