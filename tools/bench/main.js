@@ -1,7 +1,8 @@
 /** Runs us and the peers in turn, each in a process of its own, and prints how they compare. */
 import { InputError } from '@ie-prompt/data/errors';
+import { usableCores } from '@ie-prompt/engine';
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
-import { availableParallelism, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { run } from './processes.js';
@@ -38,7 +39,7 @@ function readOptions() {
   const names = values.rows?.split(',') ?? rows.map(({ name }) => name);
   const unknown = names.find((name) => !rows.some((row) => row.name === name));
   if (unknown !== undefined) throw new InputError(`There is no row "${unknown}". See --help for their names.`);
-  const threads = Number(values.threads ?? availableParallelism());
+  const threads = Number(values.threads ?? usableCores());
   if (!Number.isInteger(threads) || threads < 1) throw new InputError('Give --threads a whole number above 0.');
   return { ...values, names, threads };
 }

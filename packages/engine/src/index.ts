@@ -1,3 +1,4 @@
+export { usableCores } from './devices/cores.js';
 export type { Device, Program, ProgramOptions, Result, Rule, Updater } from './devices/device.js';
 export { eagerDevice } from './devices/eager.js';
 export { runOnnx, type Signature, writeOnnx } from './devices/onnx-file.js';

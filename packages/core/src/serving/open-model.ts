@@ -1,6 +1,7 @@
 import { collect, type Example, parseExample } from '@ie-prompt/data';
 import { InputError } from '@ie-prompt/data/errors';
-import { availableParallelism, totalmem } from 'node:os';
+import { usableCores } from '@ie-prompt/engine';
+import { totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { fingerprintOf } from '../bundle.js';
@@ -114,8 +115,8 @@ export async function openModel<E extends Example, Settings extends TrainingSett
   const task = given as unknown as Task;
   if (process.env.IE_PROMPT_REPLICA)
     throw new InputError("A task's module opens a model as it loads. Move the task to a module of its own.");
-  const { threads = availableParallelism(), processes = defaultProcesses(options, threads) } = options;
-  if (!Number.isInteger(processes) || processes < 0 || processes > Math.max(threads, availableParallelism()))
+  const { threads = usableCores(), processes = defaultProcesses(options, threads) } = options;
+  if (!Number.isInteger(processes) || processes < 0 || processes > Math.max(threads, usableCores()))
     throw new InputError(`processes is ${processes}. Give a whole number from 0 to the number of cores.`);
   const fingerprint = await fingerprintOf(folder);
   const [count, path] = [task.module ? processes : 0, resolve(folder)];

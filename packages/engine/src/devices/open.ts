@@ -1,7 +1,7 @@
 import { InputError } from '@ie-prompt/data/errors';
 import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
 import { compiledDevice } from './compiled.js';
+import { usableCores } from './cores.js';
 import type { Device } from './device.js';
 import { eagerDevice } from './eager.js';
 import type { Runtime } from './session.js';
@@ -72,7 +72,7 @@ export function loadOnnxRuntime(device: DeviceName): Runtime['ort'] {
 export function openDevice({ device = 'cpu', threads }: DeviceOptions = {}): Device {
   if (!DEVICES.includes(device)) throw new InputError(`"${device}" is no device. Choose from: ${DEVICES.join(', ')}.`);
   if (device === 'tensorflow') return openTensorFlow(threads);
-  const runtime = { ort: loadOnnxRuntime(device), threads: threads ?? availableParallelism(), provider: device };
+  const runtime = { ort: loadOnnxRuntime(device), threads: threads ?? usableCores(), provider: device };
   if (device === 'cpu') return compiledDevice(device, runtime);
   const gpu = compiledDevice(device, { ...runtime, explain: (cause) => unavailable(device, cause) });
   // ONNX Runtime has no GPU kernel for the int8 product, and would quietly move every dense layer to the CPU.
