@@ -7,7 +7,10 @@ import type { Checkpoint } from './checkpoint.js';
 import type { Tokenizer } from './tokenizer.js';
 import { checkWeights, type Shapes, weightsOf } from './weights.js';
 
-export function parseConfig<Config>({ name, config }: Checkpoint, schema: z.ZodType<Config>): Config {
+export function parseConfig<Config>(
+  { name, config }: Pick<Checkpoint, 'name' | 'config'>,
+  schema: z.ZodType<Config>,
+): Config {
   const { data, error } = schema.safeParse(config);
   if (!error) return data;
   const [{ path, message }] = error.issues;

@@ -23,11 +23,21 @@ export const maxJsonBytes = 64 * 2 ** 20;
 const singleFile = 'model.safetensors';
 const shardIndex = 'model.safetensors.index.json';
 
-/** Reads a model as transformers saves it. A folder that exists wins over a hub name, unless a revision is given. */
-export async function openCheckpoint(name: string, options: CheckpointOptions = {}): Promise<Checkpoint> {
+/** Throws where the content of config.json is of no use. */
+type Check = (config: unknown) => void;
+
+/**
+ * Reads a model as transformers saves it. A folder that exists wins over a hub name, unless a revision is given.
+ * `check` comes before any other file is downloaded or read.
+ */
+export async function openCheckpoint(
+  name: string,
+  options: CheckpointOptions = {},
+  check?: Check,
+): Promise<Checkpoint> {
   const local = options.revision === undefined && existsSync(name);
   if (local && statSync(name).isDirectory()) {
-    await requireFiles(name, name, isIn(name));
+    await requireFiles(name, name, isIn(name), check);
     return { name, ...(await readFolder(name)) };
   }
   if (local || !isHubName(name)) {
@@ -35,14 +45,14 @@ export async function openCheckpoint(name: string, options: CheckpointOptions = 
       `"${name}" is not a folder. Give the folder that holds config.json, or a hub name such as google-t5/t5-small.`,
     );
   }
-  const { commit, folder } = await findSnapshot(name, options);
+  const { commit, folder } = await findSnapshot(name, options, check);
   return { name, revision: commit, ...(await readFolder(folder)) };
 }
 
-async function findSnapshot(name: string, options: CheckpointOptions): Promise<Snapshot> {
+async function findSnapshot(name: string, options: CheckpointOptions, check?: Check): Promise<Snapshot> {
   const cached = await cachedSnapshot(name, options);
-  if (cached && !(await firstMissing(cached.folder, isIn(cached.folder)))) return cached;
-  return downloadSnapshot(name, options, (folder, obtain) => requireFiles(name, folder, obtain));
+  if (cached && !(await firstMissing(cached.folder, isIn(cached.folder), check))) return cached;
+  return downloadSnapshot(name, options, (folder, obtain) => requireFiles(name, folder, obtain, check));
 }
 
 /** Says whether a file is in the folder, perhaps after putting it there. */
@@ -51,16 +61,18 @@ type Obtain = (file: string) => boolean | Promise<boolean>;
 const isIn = (folder: string) => (file: string) => existsSync(join(folder, file));
 
 /** Small files come first, so that an unusable model is refused before its weights are downloaded. */
-async function firstMissing(folder: string, obtain: Obtain): Promise<string | undefined> {
-  for (const file of ['config.json', 'tokenizer.json']) if (!(await obtain(file))) return file;
+async function firstMissing(folder: string, obtain: Obtain, check?: Check): Promise<string | undefined> {
+  if (!(await obtain('config.json'))) return 'config.json';
+  check?.(readJson(join(folder, 'config.json')));
+  if (!(await obtain('tokenizer.json'))) return 'tokenizer.json';
   if (await obtain(singleFile)) return undefined;
   if (!(await obtain(shardIndex))) return singleFile;
   for (const file of listShards(folder)) if (!(await obtain(file))) return file;
   return undefined;
 }
 
-async function requireFiles(name: string, folder: string, obtain: Obtain): Promise<void> {
-  const missing = await firstMissing(folder, obtain);
+async function requireFiles(name: string, folder: string, obtain: Obtain, check?: Check): Promise<void> {
+  const missing = await firstMissing(folder, obtain, check);
   if (!missing) return;
   throw new InputError(
     `${name} has no ${missing}. A model needs config.json, tokenizer.json and safetensors weights: ` +

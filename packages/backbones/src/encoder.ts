@@ -20,7 +20,7 @@ import type { Checkpoint } from './checkpoint.js';
 import type { Shapes } from './weights.js';
 
 const size = z.int().positive();
-const configSchema = z.object({
+export const configSchema = z.object({
   model_type: z.string(),
   vocab_size: size,
   hidden_size: size,

@@ -1,28 +1,41 @@
 import { InputError } from '@ie-prompt/data/errors';
 import { type Device, type DeviceOptions, openDevice } from '@ie-prompt/engine';
-import type { Backbone } from './backbone.js';
+import type { z } from 'zod';
+import { type Backbone, parseConfig } from './backbone.js';
 import { type Checkpoint, type CheckpointOptions, openCheckpoint } from './checkpoint.js';
-import { Encoder } from './encoder.js';
+import { configSchema, Encoder } from './encoder.js';
+import { t5ConfigSchema } from './t5-config.js';
 import { T5 } from './t5.js';
 
-const architectures = new Map<unknown, new (checkpoint: Checkpoint, device: Device) => Backbone>([
-  ['bert', Encoder],
-  ['roberta', Encoder],
-  ['xlm-roberta', Encoder],
-  ['t5', T5],
+interface Architecture {
+  Model: new (checkpoint: Checkpoint, device: Device) => Backbone;
+  schema: z.ZodType;
+}
+
+const encoder = { Model: Encoder, schema: configSchema };
+const architectures = new Map<unknown, Architecture>([
+  ['bert', encoder],
+  ['roberta', encoder],
+  ['xlm-roberta', encoder],
+  ['t5', { Model: T5, schema: t5ConfigSchema }],
 ]);
+
+function architectureOf(name: string, config: unknown): Architecture {
+  const type = (config as { model_type?: unknown } | null)?.model_type;
+  const architecture = architectures.get(type);
+  if (architecture) return architecture;
+  const known = [...architectures.keys()].join(', ');
+  throw new InputError(
+    `${name} has the architecture ${JSON.stringify(type)}. Choose a model of one of these: ${known}.`,
+  );
+}
 
 export interface BackboneOptions extends CheckpointOptions, DeviceOptions {}
 
 /** Loads a pretrained model from a folder, or by its name on the Hugging Face hub. */
 export async function loadBackbone(name: string, options: BackboneOptions = {}): Promise<Backbone> {
   const device = openDevice(options);
-  const checkpoint = await openCheckpoint(name, options);
-  const type = (checkpoint.config as { model_type?: unknown } | null)?.model_type;
-  const Architecture = architectures.get(type);
-  if (Architecture) return new Architecture(checkpoint, device);
-  const known = [...architectures.keys()].join(', ');
-  throw new InputError(
-    `${name} has the architecture ${JSON.stringify(type)}. Choose a model of one of these: ${known}.`,
-  );
+  const check = (config: unknown) => parseConfig({ name, config }, architectureOf(name, config).schema);
+  const checkpoint = await openCheckpoint(name, options, check);
+  return new (architectureOf(name, checkpoint.config).Model)(checkpoint, device);
 }

@@ -1,12 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { openCheckpoint } from '../src/checkpoint.js';
+import { loadBackbone } from '../src/load.js';
 import { checksum, startHub } from './loopback-hub.js';
 import { expectRefusal, fixture, scratchFolder } from './scratch.js';
 import { copyOfT5, shardedT5 } from './shards.js';
 
-vi.mock('node:timers/promises', () => ({ setTimeout: async () => {} }));
+vi.mock('node:timers/promises', () => ({ setTimeout: vi.fn(async () => {}) }));
 
 const name = 'acme/tiny';
 const files = ['config.json', 'tokenizer.json', 'model.safetensors'];
@@ -113,6 +116,50 @@ test.each(['tokenizer.json', 'model.safetensors'])('names a %s that the model la
   expect(hub.storageRequests).toEqual([]);
 });
 
+test.each([
+  [{ model_type: 'gpt2' }, /has the architecture "gpt2"/],
+  [{ feed_forward_proj: 'gated-silu' }, /unsupported "feed_forward_proj"/],
+])('a model with %j is refused from its config.json alone', async (change, message) => {
+  const hub = await startHub(copyOfT5());
+  const path = join(hub.folder, 'config.json');
+  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), ...change }));
+  await expectRefusal(loadBackbone(name), message);
+  expect(hub.requests.filter(({ url }) => !url.endsWith('config.json'))).toEqual([]);
+});
+
+test.each([
+  ['30', 30_000],
+  ['Thu, 01 Jan 2026 00:01:00 GMT', 60_000],
+  ['soon', 250],
+])('Retry-After: %s makes a pause of %i ms', async (header, pause) => {
+  const hub = await startHub();
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.UTC(2026, 0));
+  vi.mocked(setTimeout).mockClear();
+  hub.fault = (_, response) => hub.requests.length === 1 && response.writeHead(429, { 'retry-after': header }).end();
+  await openCheckpoint(name).finally(() => clock.mockRestore());
+  expect(vi.mocked(setTimeout).mock.calls).toEqual([[pause]]);
+});
+
+test('a wait of hours is left to the user', async () => {
+  const hub = await startHub();
+  hub.fault = (_, response) => response.writeHead(503, { 'retry-after': '7200' }).end();
+  await expectRefusal(openCheckpoint(name), /asks for a wait of 7200 seconds/);
+  expect(hub.requests).toHaveLength(1);
+});
+
+test.each([true, false])('a download that breaks off ten times goes on only if it advances (%s)', async (advances) => {
+  const hub = await startHub();
+  hub.storageFault = (request, response, bytes) => {
+    const from = advances ? Number(/\d+/.exec(request.headers.range ?? '0')) : 0;
+    return (
+      hub.storageRequests.length <= 10 && response.writeHead(from ? 206 : 200).end(bytes.subarray(from, from + 99))
+    );
+  };
+  if (advances) expect((await openCheckpoint(name)).weights).toEqual(weights);
+  else await expectRefusal(openCheckpoint(name), /4 attempts/);
+  expect(hub.storageRequests).toHaveLength(advances ? 11 : 4);
+});
+
 test('retries a dropped connection', async () => {
   const hub = await startHub();
   hub.fault = (request) => hub.requests.length <= 2 && request.socket.destroy();
@@ -153,12 +200,13 @@ test('downloads at the same time all succeed', async () => {
   expect(blobs(hub.model)).toEqual(new Set([configSum, tokenizerSum, weightsSum]));
 });
 
-test('replaces a deleted blob, and clears away what a killed download left', async () => {
+test("replaces a deleted blob, and clears away what a killed download left, unless that was Python's", async () => {
   const hub = await startHub();
   await openCheckpoint(name);
   rmSync(join(hub.model, 'blobs', weightsSum));
-  for (const draft of ['old', 'live']) writeFileSync(join(hub.model, 'blobs', `${draft}.incomplete`), '');
-  utimesSync(join(hub.model, 'blobs/old.incomplete'), 0, 0);
+  const [old, live, pythons] = [randomUUID(), randomUUID(), weightsSum].map((stem) => `${stem}.incomplete`);
+  for (const draft of [old, live, pythons]) writeFileSync(join(hub.model, 'blobs', draft), '');
+  for (const draft of [old, pythons]) utimesSync(join(hub.model, 'blobs', draft), 0, 0);
   expect((await openCheckpoint(name)).weights).toEqual(weights);
-  expect(blobs(hub.model)).toEqual(new Set([configSum, tokenizerSum, weightsSum, 'live.incomplete']));
+  expect(blobs(hub.model)).toEqual(new Set([configSum, tokenizerSum, weightsSum, live, pythons]));
 });

@@ -8,6 +8,9 @@ import { dirname, join, relative } from 'node:path';
 /** A download that has written nothing for this many milliseconds belongs to a process that was killed. */
 const abandonedAfter = 24 * 3600 * 1000;
 
+/** Python names its drafts for their checksum, and resumes them however old they are. */
+const OWN_DRAFT = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.incomplete$/;
+
 export const isCommit = (revision: string) => /^[0-9a-f]{40}$/.test(revision);
 
 export const modelFolder = (cache: string, name: string) => join(cache, `models--${name.replace('/', '--')}`);
@@ -49,7 +52,7 @@ export async function publish(model: string, path: string, create: (draft: strin
 export async function removeAbandoned(model: string): Promise<void> {
   const blobs = join(model, 'blobs');
   for (const name of existsSync(blobs) ? await readdir(blobs) : []) {
-    if (!name.endsWith('.incomplete')) continue;
+    if (!OWN_DRAFT.test(name)) continue;
     // Another process may finish the file at any moment.
     const stats = await stat(join(blobs, name)).catch(() => undefined);
     if (stats && Date.now() - stats.mtimeMs > abandonedAfter) await rm(join(blobs, name), { force: true });

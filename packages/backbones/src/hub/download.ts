@@ -44,7 +44,11 @@ export async function download(
 
   const file = await open(path, 'wx');
   try {
-    await withRetries(url, () => attempt(file));
+    await withRetries(
+      url,
+      () => attempt(file),
+      () => done,
+    );
     await file.sync();
   } finally {
     await file.close();
