@@ -86,6 +86,30 @@ describe.skipIf(!onPath('redis-server'))('with redis-server on PATH', () => {
     });
   });
 
+  test.each([
+    ['NOPERM', 'acl setuser default -@scripting', 'acl setuser default +@all'],
+    ['NOPERM', 'acl setuser default resetkeys ~other:*', 'acl setuser default allkeys'],
+    ['OOM', 'config set maxmemory 1', 'config set maxmemory 0'],
+  ])(
+    'a Redis that answers %s after "%s" ends the command and the worker with its reason',
+    async (reason, harm, mend) => {
+      const client = new Redis(queue[1]);
+      const tell = (line) => client.call(...line.split(' '));
+      await client.flushall();
+      await tell(harm);
+      onTestFinished(() => tell(mend).then(() => client.disconnect()));
+      const programs = [
+        start('kept', 'predict', bundleOf('kept'), sampleOf('kept'), ...queue),
+        start('kept', 'worker', ...queue),
+      ];
+      for (const { ended, stop } of programs) {
+        onTestFinished(stop);
+        const { code, stderr } = await ended;
+        expect([code, stderr.trim().split('\n').at(-1)]).toEqual([2, expect.stringMatching(`^Redis at .*${reason}`)]);
+      }
+    },
+  );
+
   test('a grid gives the same table on workers, though one is stopped in the middle of a run', async () => {
     const [here, there] = [scratchFolder(), scratchFolder()];
     const words = `experiment ablations --rows kept,no-masking --seeds 1 --figures F1 --epochs 3 --set rate=0.01 --json --threads 1`;

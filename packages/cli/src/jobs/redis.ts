@@ -23,6 +23,18 @@ async function loadLibraries() {
   }
 }
 
+/** The replies of a Redis that is starting, busy or changing its master. */
+const PASSING = /^(LOADING|BUSY|TRYAGAIN|MASTERDOWN|CLUSTERDOWN|UNBLOCKED)\b/;
+
+/** What to tell the user, where Redis has answered and refused, as it does without memory or permission. */
+export function refusalIn(error: unknown, host: string): InputError | undefined {
+  // A transaction has the reason in its first command's error.
+  const { name, message } = (error as { previousErrors?: Error[] }).previousErrors?.[0] ?? (error as Error);
+  if (name !== 'ReplyError' || PASSING.test(message)) return undefined;
+  const reason = message.replace(/ script: \w+, on @.*/, '').replace(/\.$/, '');
+  return new InputError(`Redis at ${host} refuses the queue's commands (${reason}). Mend that, or check --queue.`);
+}
+
 /** Refuses at once where Redis cannot be reached. A connection that is lost later is waited for. */
 export async function connect(url: string): Promise<{ bullmq: typeof BullMQ; connection: Client; host: string }> {
   // No message repeats the address whole, as it may hold a password.

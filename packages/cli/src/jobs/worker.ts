@@ -5,7 +5,7 @@ import { messageOf } from '../run.js';
 import { untilSignal } from '../signals.js';
 import type { WorkerFlags } from '../task/flags.js';
 import { localRunner } from './local.js';
-import { type Answer, connect, KINDS, queueName } from './redis.js';
+import { type Answer, connect, KINDS, queueName, refusalIn } from './redis.js';
 
 /**
  * A job goes to another worker when its own has been silent this long, in milliseconds. A training step holds the
@@ -15,7 +15,9 @@ const SILENCE = { predict: 10_000, run: 360_000 };
 
 export async function worker(task: Task, flags: WorkerFlags): Promise<void> {
   const { bullmq, connection, host } = await connect(flags.queue);
-  await untilSignal('Stopping after the jobs in hand.', async (signal) => {
+  await untilSignal('Stopping after the jobs in hand.', async (stopping) => {
+    const refused = new AbortController();
+    const signal = AbortSignal.any([stopping, refused.signal]);
     const runner = localRunner(task, flags, { signal, responsive: true });
     const workers = KINDS.map((kind) =>
       new bullmq.Worker(
@@ -41,14 +43,18 @@ export async function worker(task: Task, flags: WorkerFlags): Promise<void> {
           maxStalledCount: 3,
         },
       )
-        // The connection reports its own.
-        .on('error', () => {})
+        .on('error', (error) => {
+          // The connection reports its own faults, which pass.
+          const refusal = refusalIn(error, host);
+          if (refusal) refused.abort(refusal);
+        })
         .on('failed', (job, error) => note(`Job ${job?.id} failed: ${error.message}`)),
     );
     note(`Waiting for ${task.name} jobs from ${host}.`);
     await once(signal, 'abort');
-    await Promise.all(workers.map((one) => one.close(connection.status !== 'ready')));
+    await Promise.all(workers.map((one) => one.close(refused.signal.aborted || connection.status !== 'ready')));
     await runner.close();
     connection.disconnect();
+    refused.signal.throwIfAborted();
   });
 }
