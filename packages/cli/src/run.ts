@@ -1,5 +1,6 @@
 import { InputError } from '@ie-prompt/data/errors';
 import { type Command, CommanderError } from 'commander';
+import { write } from './print.js';
 
 const MAKE_ROOM = 'Make room, and repeat the command, with --resume if it was training';
 
@@ -12,6 +13,7 @@ const FILE_FAULTS = new Map(
     EISDIR: 'A folder is in the place of a file',
     EACCES: 'Permission is denied',
     EPERM: 'Permission is denied',
+    EIO: 'The disk or the device has failed',
     EROFS: 'The disk is read-only',
     ENOSPC: `The disk is full. ${MAKE_ROOM}`,
     EDQUOT: `The disk quota is used up. ${MAKE_ROOM}`,
@@ -26,9 +28,13 @@ export function messageOf(error: unknown): string | undefined {
   return FILE_FAULTS.has(code) ? `${path ? `${path}: ` : ''}${FILE_FAULTS.get(code)}.` : undefined;
 }
 
+const ignore = () => {};
+
 /** Runs a program. A user's mistake ends with one message and exit code 2. */
 export async function run(program: Command, argv = process.argv): Promise<void> {
-  for (const command of [program, ...program.commands]) command.exitOverride();
+  for (const command of [program, ...program.commands]) command.exitOverride().configureOutput({ writeOut: write });
+  // Where a message cannot be written, the work and its exit code still count.
+  if (process.stderr.listenerCount('error', ignore) === 0) process.stderr.on('error', ignore);
   // A reader that has seen enough, such as `head`, is no failure.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as data from '@ie-prompt/data';
-import { print } from '../print.js';
+import { print, write } from '../print.js';
 import { describeCheck } from './check-text.js';
 
 type ReadFlags = Pick<data.ReadOptions, 'from' | 'kind' | 'annotator'> & { unlabelled?: boolean };
@@ -24,7 +24,7 @@ export async function convert(file: string, options: ConvertOptions): Promise<vo
 
 export async function check(files: string[], options: CheckOptions): Promise<void> {
   const report = await data.checkData(files, readOptions(options));
-  process.stdout.write(`${options.json ? JSON.stringify(report, null, 2) : describeCheck(report)}\n`);
+  await print(options.json ? JSON.stringify(report, null, 2) : describeCheck(report));
   if (report.problems.length > 0) throw new data.InputError(report.problems.join('\n'));
 }
 
@@ -43,7 +43,7 @@ export async function download(name: string, { out = join('data', name), mirror 
     mirror,
     onFile({ path, sha256, verified }) {
       if (!verified) process.stderr.write(`${path}: no checksum is on record. This copy's SHA-256 is ${sha256}.\n`);
-      process.stdout.write(`${path}\n`);
+      write(`${path}\n`);
     },
   });
 }

@@ -24,10 +24,13 @@ export async function serve(task: Task, folder: string, flags: ServeFlags): Prom
     await once(server.listen(port, host), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
       throw new InputError(`Cannot listen on ${host}, port ${port} (${code}). Choose another --port or --host.`);
     });
-    await print(
-      `Serving ${folder} at http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`,
-    );
-    if (!signal.aborted) await once(signal, 'abort');
-    await once(server.close(), 'close');
+    try {
+      await print(
+        `Serving ${folder} at http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`,
+      );
+      if (!signal.aborted) await once(signal, 'abort');
+    } finally {
+      await once(server.close(), 'close');
+    }
   }).finally(() => model.close());
 }
