@@ -31,6 +31,10 @@ const [FEWEST_EVENTS, LEAST_GAIN] = [50, 0.005];
 /** The probability from which T5 is taken to be sure of an event. */
 const SURE = 0.9;
 
+export const CAUTION =
+  'The training data has hardly a sentence without events, so this model reports only the events that it is surest of, ' +
+  'and misses many. Add sentences without events, or to report all, train with --set minScore=0.';
+
 /**
  * For data in which every sentence has an event. It never shows a trigger word in another sense, so both T5 and K(x)
  * are too sure, and raw text is mostly such sentences. This keeps the events that T5 writes from the stronger half of

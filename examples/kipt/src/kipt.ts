@@ -23,7 +23,7 @@ import {
 } from '@ie-prompt/core';
 import { z } from 'zod';
 import { about } from './about.js';
-import { cautiousRule, chooseRule, decide, type Rule } from './decision.js';
+import { CAUTION, cautiousRule, chooseRule, decide, type Rule } from './decision.js';
 import { experiments } from './experiments.js';
 import { GOOD_HINT, recordFormat, spell } from './record.js';
 
@@ -148,11 +148,13 @@ export const kipt = defineTask({
         return train(model, inputs, { ...options, optimizer: optimizerFor(settings) });
       },
 
-      async tune(dev) {
+      async tune(dev, { onNote }) {
         if (settings.hintWeight !== undefined && settings.minScore !== undefined) return;
         const sentences = dev.flatMap(sentenceExamples);
         const evidence = (await evidenceOf(sentences)).map((one, i) => ({ ...one, gold: sentences[i].events }));
-        Object.assign(settings, chooseRule(evidence, settings, unchosen));
+        const rule = chooseRule(evidence, settings, unchosen);
+        if (unchosen && rule.minScore === unchosen.minScore) onNote(CAUTION);
+        Object.assign(settings, rule);
       },
 
       predict: (examples, options) =>

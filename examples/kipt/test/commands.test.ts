@@ -148,6 +148,12 @@ describe('schema', () => {
     expect(stderr).toMatch(/^ +Count +Recall +Noise\nFail +3 +100\.0 +0\.0\nMove +1 /);
   });
 
+  test('tells of words under a misspelt label, as train does, and keeps them', async () => {
+    const { stdout, stderr } = await command(kipt, ['schema', often, '--set', 'concepts={"Fial":["snap"]}']);
+    expect(stderr).toMatch(/"concepts" has words for names that are not among the labels: "Fial"/);
+    expect(JSON.parse(stdout).concepts).toMatchObject({ Fial: ['snap'], Move: ['move'] });
+  });
+
   test('keeps an edited schema, measures it on dev, and the model uses it', async () => {
     const edited = {
       epochs: 2,

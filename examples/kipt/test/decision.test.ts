@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { chooseRule, decide } from '../src/decision.js';
+import { cautiousRule, chooseRule, decide } from '../src/decision.js';
 
 const at = (start: number, score?: number) => ({ type: 'A', text: 'x', start, end: start + 1, score });
 
@@ -18,4 +18,12 @@ test('the rule follows whichever is right on dev, keeps what is given, and stays
   const hinted = dev(50, [at(2, 0.9)], [at(0, 0.6)]);
   expect(decide(hinted[0], chooseRule(hinted, {}))).toMatchObject([{ start: 0 }]);
   expect(chooseRule(hinted, { hintWeight: 0 }).hintWeight).toBe(0);
+});
+
+test('after training without real negatives, a small dev leaves the rule that keeps the stronger half of the hints', () => {
+  const train = [0.2, 0.5, 0.6, 0.7, 0.9].map((score) => ({ gold: [at(0)], found: [at(0, score), at(2, 0.1)] }));
+  const cautious = cautiousRule(train);
+  const evidence = { written: [at(0, 0.99), at(2, 0.99), at(4, 0.3)], found: [at(0, 0.6), at(2, 0.5), at(4, 0.6)] };
+  expect(decide(evidence, chooseRule([], {}, cautious))).toMatchObject([{ start: 0 }]);
+  expect(chooseRule([], { minScore: 0 }, cautious)).toEqual({ hintWeight: 0, minScore: 0 });
 });

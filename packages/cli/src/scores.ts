@@ -61,7 +61,7 @@ export function printScores(
   const rows = [
     ['', 'Precision', 'Recall', 'F1'],
     ...overall(own),
-    ...(raw ? [row(titleOf(raw), raw.score, true)] : []),
+    ...(raw ? [row(titleOf(raw), raw.score, raw.score.predicted > 0)] : []),
     ...(baseline ? overall(baseline, `, ${baseline.name}`) : []),
     [''],
     ...Object.entries(scores.byType ?? {}).map(([type, score]) => row(visible(type), score, types.has(type))),

@@ -13,7 +13,7 @@ test('an unstated pair is spurious, an unproposed one is missed, and the reverse
     pair('ana', 'Ben', 'boss'),
     pair('Ben', 'ana'),
   );
-  expect(scoreProposed(gold, predicted)).toEqual({ precision: 1 / 3, recall: 1 / 2, f1: 0.4 });
+  expect(scoreProposed(gold, predicted)).toMatchObject({ precision: 1 / 3, recall: 1 / 2, f1: 0.4 });
 });
 
 test('a reverse that is stated counts', () => {

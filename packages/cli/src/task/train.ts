@@ -1,6 +1,6 @@
 import { collect, type Example, exclusively, InputError, Pipeline, type Task } from '@ie-prompt/core';
 import { note, print } from '../print.js';
-import { percent } from '../scores.js';
+import { percent, titleOf } from '../scores.js';
 import { interruptibly } from '../signals.js';
 import { pipelineOptions, readOptions, settingsOf, type TrainFlags } from './flags.js';
 import { trainingProgress } from './progress.js';
@@ -35,7 +35,7 @@ export async function trainInto(task: Task, read: () => Promise<Inputs>, flags: 
   });
   await pipeline.save(flags.out, { overwrite: run.replacesModel }).finally(() => pipeline.dispose());
   await run.saved();
-  return { ...pipeline.result!.best!, precision: pipeline.settings.precision };
+  return { epoch: pipeline.result!.best!.epoch, ...pipeline.dev!, precision: pipeline.settings.precision };
 }
 
 export function train(task: Task, file: string, flags: TrainFlags): Promise<void> {
@@ -50,8 +50,11 @@ export function train(task: Task, file: string, flags: TrainFlags): Promise<void
     interruptibly('Repeat the command with --resume to continue.', async (signal) => {
       const best = await trainInto(task, read, flags, signal);
       if (!best) return note(`${out} holds a finished model. There is nothing to resume.`);
-      const { epoch, score, precision } = best;
-      await print(`Saved epoch ${epoch} in ${out}, with dev F1 ${percent(score!)}. It predicts in ${precision}.`);
+      const { epoch, score, raw, precision } = best;
+      await print(`Saved epoch ${epoch} in ${out}, with dev F1 ${percent(score)}. It predicts in ${precision}.`);
+      if (!raw) return;
+      const figures = `${percent(raw.f1)}, with precision ${percent(raw.precision)} and recall ${percent(raw.recall)}`;
+      await print(`Dev ${titleOf({ title: task.raw!.title, score: raw })}: ${figures}.`);
     }),
   );
 }

@@ -89,8 +89,10 @@ const rawEvents: RawInput<EventExample> = {
   async measure(gold, predicted, predict, limit) {
     const drawn = drawStretches(gold.flatMap(sentenceExamples), { ratio: 1, seed: 0 }).slice(0, limit);
     if (drawn.length === 0) return undefined;
-    const { classification } = scoreEvents([...gold, ...drawn], [...predicted, ...(await predict(drawn))]);
-    return { texts: gold.length, of: gold.length, scoreAt: () => classification };
+    const all = [...predicted, ...(await predict(drawn))];
+    const { classification } = scoreEvents([...gold, ...drawn], all);
+    const score = { ...classification, predicted: all.flatMap(({ events }) => events).length };
+    return { texts: gold.length, of: gold.length, scoreAt: () => score };
   },
 };
 

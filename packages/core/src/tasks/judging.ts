@@ -5,7 +5,7 @@ import type { Score } from '@ie-prompt/metrics';
 import type { Predictor, Problem, RawMeasure } from './task.js';
 
 /** A score on raw input, from `texts` of the `of` texts in the data. */
-export type RawScore = Score & Pick<RawMeasure, 'texts' | 'of'>;
+export type RawScore = Score & Pick<RawMeasure, 'texts' | 'of'> & { predicted: number };
 
 export const rawScoreOf = ({ scoreAt, texts, of }: RawMeasure, minScore = 0): RawScore => ({
   ...scoreAt(minScore),

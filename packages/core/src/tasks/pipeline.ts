@@ -102,7 +102,7 @@ export class Pipeline<
       ...options.settings,
     });
     const { seed, epochs, maxSteps, patience, batchSize, accumulate } = settings;
-    const unchecked = run && !('negatives' in run);
+    const unchecked = run && !run['the hold-out'];
     const { labels, train, dev } = trainingData(task, { train: examples, dev: options.dev, unchecked }, settings);
 
     const pipeline = await Pipeline.create(task, train.stated, { ...options, settings: { ...settings, labels } });
@@ -118,6 +118,7 @@ export class Pipeline<
       const identity = {
         ...settings,
         "the backbone's commit": pipeline.context.backbone.revision,
+        'the hold-out': unchecked ? undefined : 'keeps every type',
         'the training data': digestOf(train.stated),
         'the dev data': digestOf(dev.stated),
       };
@@ -236,7 +237,7 @@ export class Pipeline<
   async #finish(train: Part<E>, dev: Part<E>): Promise<void> {
     const { task, system } = this;
     // Where raw input gets a threshold of its own, the model's thresholds are for the data as it is labelled.
-    await system.tune?.(task.raw?.threshold ? dev.stated : dev.all);
+    await system.tune?.(task.raw?.threshold ? dev.stated : dev.all, { onNote: (note) => this.#note(note) });
     if (!this.settings.precision)
       await this.choosePrecision(dev.all, system.tune ? undefined : this.result!.best?.score);
 

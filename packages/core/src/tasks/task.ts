@@ -22,7 +22,7 @@ export interface Drawing<E> {
 export interface RawMeasure {
   texts: number;
   of: number;
-  scoreAt(this: void, minScore: number): Score;
+  scoreAt(this: void, minScore: number): Score & { predicted: number };
 }
 
 /** How the input of a user differs from labelled data, which names the pairs, or keeps only sentences with events. */
@@ -66,7 +66,7 @@ export interface System<E> {
   model: PromptModel;
   train(examples: readonly E[], options: LoopOptions): Promise<TrainResult>;
   /** Sets what is chosen on dev after training, such as thresholds. */
-  tune?(dev: readonly E[]): Promise<void>;
+  tune?(dev: readonly E[], options: { onNote: (note: string) => void }): Promise<void>;
   /** One result for each example, in order. Labels in the input are ignored. */
   predict(examples: readonly E[], options: PredictOptions): Promise<E[]>;
   /** Labelled lines for each prompt of an example. With `training`, as training on that example would see it. */
