@@ -26,14 +26,9 @@ async function exported(task, settings) {
   return { pipeline, inPython };
 }
 
-async function expectWithin(precisions: string[], expected: number[], found: (precision: string) => Promise<number[]>) {
-  for (const precision of precisions) {
-    const values = await found(precision);
-    expect(values).toHaveLength(expected.length);
-    const difference = Math.max(...expected.map((value, i) => Math.abs(value - values[i])));
-    console.log(precision, difference);
-    expect(difference).toBeLessThan({ fp32: 1e-3, int8: 0.25 }[precision]);
-  }
+function expectClose(found: number[], expected: number[]) {
+  expect(found).toHaveLength(expected.length);
+  expect(Math.max(...expected.map((value, i) => Math.abs(value - found[i])))).toBeLessThan(1e-3);
 }
 
 describe.skipIf(!python)("with IE_PROMPT_PYTHON, Python's onnxruntime reproduces from the exported files", () => {
@@ -47,11 +42,11 @@ describe.skipIf(!python)("with IE_PROMPT_PYTHON, Python's onnxruntime reproduces
       .slice(0, 6);
     examples[0].turns[0].text += ' Is <mask> or [MASK] a word, Zoë?';
     const predict = vi.spyOn(pipeline.system.model, 'predict');
-    await pipeline.predict(examples);
-    const expected = (await predict.mock.results[0].value).flatMap(({ scores }) => Object.values(scores));
-    await expectWithin(precisions, expected, async (precision) =>
-      (await inPython(examples, precision)).flatMap(Object.values),
-    );
+    for (const precision of precisions) {
+      await pipeline.predict(examples, { precision });
+      const expected = (await predict.mock.results.at(-1).value).flatMap(({ scores }) => Object.values(scores));
+      expectClose((await inPython(examples, precision)).flatMap(Object.values), expected);
+    }
   });
 
   test.each([
@@ -60,15 +55,18 @@ describe.skipIf(!python)("with IE_PROMPT_PYTHON, Python's onnxruntime reproduces
   ])("KiPT's scores, with %j", async (settings, precisions) => {
     const { pipeline, inPython } = await exported(kipt, settings);
     const predict = vi.spyOn(pipeline.system.model, 'predict');
-    await pipeline.predict([...examplesOf('kipt').slice(0, 5), { text: 'The </s> war in Győr ended.', events: [] }]);
-    const [[prompts, { grammar }], outputs] = [predict.mock.calls[0], await predict.mock.results[0].value];
-    // An event's score is the product of these probabilities.
-    const inputs = prompts.map((prompt, i) => {
-      const [parse, { tokens }] = [new Parse(grammar(prompt)), outputs[i]];
-      const allowed = tokens.map((token) => [parse.allowed, parse.push(token)][0]);
-      return { knowledge: prompt.knowledge, text: prompt.text, tokens, allowed };
-    });
-    const expected = outputs.flatMap(({ probabilities }) => probabilities);
-    await expectWithin(precisions, expected, async (precision) => (await inPython(inputs, precision)).flat());
+    const examples = [...examplesOf('kipt').slice(0, 5), { text: 'The </s> war in Győr ended.', events: [] }];
+    for (const precision of precisions) {
+      await pipeline.predict(examples, { precision });
+      const [[prompts, { grammar }], outputs] = [predict.mock.lastCall, await predict.mock.results.at(-1).value];
+      // An event's score is the product of these probabilities.
+      const inputs = prompts.map((prompt, i) => {
+        const [parse, { tokens }] = [new Parse(grammar(prompt)), outputs[i]];
+        const allowed = tokens.map((token) => [parse.allowed, parse.push(token)][0]);
+        return { knowledge: prompt.knowledge, text: prompt.text, tokens, allowed };
+      });
+      const expected = outputs.flatMap(({ probabilities }) => probabilities);
+      expectClose((await inPython(inputs, precision)).flat(), expected);
+    }
   });
 });

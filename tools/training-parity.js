@@ -15,6 +15,7 @@ import { backward } from '@ie-prompt/trainer';
 import * as tf from '@tensorflow/tfjs-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { fixture, scratchFolder } from '../packages/backbones/test/scratch.js';
+import { testedDevice } from '../packages/engine/test/tested-device.js';
 import { copyOf, describeRun, pick, promptParameters, recordSteps, runOracle } from './training-run.js';
 
 const TOLERANCE = 1e-4;
@@ -132,7 +133,7 @@ async function expectTinyParity(study, { folder: name, backbone, settings: own }
 export function testCompiled(study) {
   test.for(study.cases)('$name: losses, gradients and ten AdamW steps agree with PyTorch', async (one, context) => {
     const regenerate = Boolean(process.env.IE_PROMPT_REGENERATE);
-    await context.annotate(await expectTinyParity(study, one, { device: 'cpu', regenerate }));
+    await context.annotate(await expectTinyParity(study, one, { device: testedDevice, regenerate }));
   });
 }
 

@@ -101,11 +101,11 @@ export abstract class Backbone {
   /** Final states, moved into the space of the head's rows. */
   abstract project(states: tf.Tensor): tf.Tensor;
 
-  /** Scores for the whole vocabulary, or only for `ids`. */
+  /** Scores for the whole vocabulary, or only for `ids`. This product is never quantized, so that both agree. */
   scores(states: tf.Tensor, ids?: tf.Tensor): tf.Tensor {
     const { weight, bias } = this.head;
     const projected = this.project(states);
-    if (!ids) return dense(projected, weight.tensor, bias?.tensor);
+    if (!ids) return dense(projected, weight.tensor, bias?.tensor, { exact: true });
     // From a transposed input, ONNX Runtime adds in the same order however many states and ids the batch has.
     const product = tf.matMul(tf.transpose(projected), tf.gather(weight.tensor, ids), true, true);
     return bias ? tf.add(product, tf.gather(bias.tensor, ids)) : product;

@@ -167,7 +167,7 @@ export class Encoder extends Backbone {
   /** From embeddings [tokens, width] to the final states of the tokens that are read, [read, width]. */
   encode(embeddings: tf.Tensor, layout: Tensors<EncoderLayout>): tf.Tensor {
     return this.stack(embeddings, layout, (q, k, v, options, isLast) =>
-      attention(q, k, v, { ...options, ...(isLast ? layout.last : layout.all) }),
+      attention(q, k, v, { ...options, ...(isLast ? layout.last : layout.all), fewQueries: isLast }),
     );
   }
 

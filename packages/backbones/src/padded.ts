@@ -20,6 +20,16 @@ function attend(batch: number, heads: number, [q, k, v]: tf.Tensor[], bias: tf.T
   return tf.reshape(tf.transpose(mixed, [0, 2, 1, 3]), q.shape);
 }
 
+/**
+ * As `attend`, where a row may have a single query. A product of one row would round otherwise than the library's, so
+ * the queries are taken twice over, and `bias` must fit that.
+ */
+function attendFew(batch: number, heads: number, [q, ...rest]: tf.Tensor[], bias: tf.Tensor): tf.Tensor {
+  const twice = tf.reshape(tf.tile(tf.reshape(q, [batch, -1]), [1, 2]), [-1, q.shape[1]!]);
+  const both = tf.reshape(attend(batch, heads, [twice, ...rest], bias), [batch, 2, -1]);
+  return tf.reshape(tf.gather(both, int(0), 1), q.shape);
+}
+
 /** The keys of each row: those of any prefix, at positions below 0, and then the row's own. */
 function keysOf({ prefixLength: before }: Backbone, mask: tf.Tensor) {
   const [batch, length] = mask.shape;
@@ -59,7 +69,7 @@ export function encodeRows(
     keys: order,
   };
   return encoder.stack(embeddings, layout, (q, k, v, { heads }, isLast) =>
-    attend(batch, heads, [q, k, v], isLast ? padding : bias),
+    isLast ? attendFew(batch, heads, [q, k, v], padding) : attend(batch, heads, [q, k, v], bias),
   );
 }
 
@@ -88,7 +98,7 @@ export function decodeTargets(t5: T5, ids: tf.Tensor, source: tf.Tensor, mask: t
   const bias = relativeBias(t5, 'decoder', steps, upTo(steps));
   const padding = tf.reshape(hiddenUnless(mask), [batch, 1, 1, -1]);
   return t5.stack('decoder', t5.embed(tf.reshape(ids, [-1])), {
-    self: (q, k, v) => attend(batch, heads, [q, k, v], bias),
-    source: (q, block) => attend(batch, heads, [q, ...t5.sourceKeysAndValues(source, block)], padding),
+    self: (q, k, v) => attendFew(batch, heads, [q, k, v], tf.tile(bias, [1, 2, 1])),
+    source: (q, block) => attendFew(batch, heads, [q, ...t5.sourceKeysAndValues(source, block)], padding),
   });
 }

@@ -74,7 +74,8 @@ export class T5 extends Backbone {
 
   /** From the embeddings of whole targets, each after the start token, to states, both [target tokens, width]. */
   decode(embeddings: tf.Tensor, source: tf.Tensor, layout: Tensors<TargetLayout>): tf.Tensor {
-    const options = { heads: this.config.num_heads, blocks: layout.sourceBlocks, dropout: this.config.dropout_rate };
+    const { num_heads: heads, dropout_rate } = this.config;
+    const options = { heads, blocks: layout.sourceBlocks, dropout: dropout_rate, fewQueries: true };
     return this.stack('decoder', embeddings, {
       self: this.#selfAttention('decoder', layout),
       source: (q, block) => attention(q, ...this.sourceKeysAndValues(source, block), options),
@@ -134,7 +135,8 @@ export class T5 extends Backbone {
 
   #selfAttention(stack: Stack, { blocks, buckets, keys }: Tensors<SourceLayout>): Attend['self'] {
     const bias = tf.transpose(this.positionBias(stack, buckets));
-    const options = { heads: this.config.num_heads, blocks, bias, dropout: this.config.dropout_rate };
+    const { num_heads: heads, dropout_rate } = this.config;
+    const options = { heads, blocks, bias, dropout: dropout_rate, fewQueries: stack === 'decoder' };
     return (q, k, v, block) => {
       [k, v] = this.prefixed(block, [k, v], keys);
       return attention(q, k, v, options);

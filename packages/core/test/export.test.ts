@@ -26,7 +26,13 @@ test.each([
   ['t5', 'a prefix and a field encoder', { adapters: [ie.prefix()], fieldEncoders: { text: ie.mlp() } }],
 ])('a cloze on %s with %s is exported with its own scores', async (backbone, _, definition) => {
   const model = disturb(await tinyCloze(definition, fixture(backbone)));
-  expect((await model.export(scratchFolder())).difference).toBeLessThan(1e-5);
+  for (const precision of definition.shared ? ['fp32'] : ['fp32', 'int8'])
+    expect((await model.export(scratchFolder(), { precision })).difference).toBeLessThan(1e-5);
+});
+
+test('shared encoding is not exported in int8', async () => {
+  const model = await tinyCloze({ shared: true });
+  await expectRefusal(model.export(scratchFolder(), { precision: 'int8' }), /shared encoding.*fp32/);
 });
 
 test('a file takes other batches and lengths than it was traced with, and padding changes nothing', async () => {
@@ -57,7 +63,7 @@ test.each(['t5', 'flan-t5'])('%s is exported as an encoder and a decoder, in fp3
   const { files, difference } = await model.export(exact);
   expect(files).toEqual(['decoder.onnx', 'description.json', 'encoder.onnx', 'tokenizer.json']);
   expect(difference).toBeLessThan(1e-5);
-  expect((await model.export(small, { precision: 'int8' })).difference).toBeLessThan(0.05);
+  expect((await model.export(small, { precision: 'int8' })).difference).toBeLessThan(1e-5);
   expect(readFileSync(join(small, 'decoder.onnx'), 'latin1')).toContain('MatMulInteger');
 
   const feeds = {
@@ -71,13 +77,13 @@ test.each(['t5', 'flan-t5'])('%s is exported as an encoder and a decoder, in fp3
 });
 
 test('an export that differs from its model is refused, and leaves nothing', async () => {
-  let traces = 0;
-  // The export is traced first, twice. So this layer is another one there.
-  const apply = (states) => tf.mul(tf.slice(states, [0, 0], [-1, 2]), traces++ < 2 ? 1 : -1);
+  // The layer is another one once the file has been written.
+  const folder = scratchFolder();
+  const isWritten = () => readdirSync(folder, { recursive: true }).some((name) => name.endsWith('.onnx'));
+  const apply = (states) => tf.mul(tf.slice(states, [0, 0], [-1, 2]), isWritten() ? 1 : -1);
   const model = await tinyCloze({
     verbalizer: { kind: 'odd', labels: ['a', 'b'], build: () => ({ parameters: {}, apply }) },
   });
-  const folder = scratchFolder();
   await expect(model.export(folder)).rejects.toThrow(/differs from the model's/);
   expect(readdirSync(folder)).toEqual([]);
 });

@@ -1,7 +1,12 @@
 import { createRandom } from '@ie-prompt/data/random';
 import * as tf from '@tensorflow/tfjs';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { dense, dropout, floats, gradients, openDevice, Parameter, sizeOf } from '../src/index.js';
+import { scratchFolder } from '../../backbones/test/scratch.js';
+import { encodeModel } from '../src/graph/onnx.js';
+import { trace } from '../src/graph/trace.js';
+import { dense, dropout, floats, gradients, openDevice, Parameter, rmsNorm, runOnnx, sizeOf } from '../src/index.js';
 
 const device = openDevice({ threads: 1 });
 const random = createRandom('guards');
@@ -19,9 +24,33 @@ describe('a program is refused', () => {
     ['a divisor', (x) => x.sum().div(x.shape[0])],
     ['a factor under a root', (x) => x.mul(Math.sqrt(x.shape[0]))],
     ['the value of a fill', (x) => x.add(tf.fill([2], x.size))],
+    ['a clamp from above', (x) => x.sum().div(Math.min(x.shape[0], 8))],
+    ['a clamp from below', (x) => x.sum().add(tf.range(0, Math.max(x.shape[0], 8)).sum())],
+    ['the size of a slice', (x) => x.slice(0, Math.min(x.shape[0], 8))],
+    ['the start of a slice', (x) => x.slice(x.shape[0] - 1, 1)],
+    ['a choice of ops', (x) => (x.shape[0] > 2 ? x.sum() : x.mean())],
+    ['a choice of tensors', (x) => [x.sin(), x.cos()][Number(x.shape[0] > 5000)]],
+    ['a choice of constants', (x) => x.mul(x.size < 64 ? 1 : 0.5)],
+    ['an early return', (x) => (x.shape[0] === 1 ? tf.scalar(0) : x.sum())],
+    ['a test for an even size', (x) => (x.shape[0] % 2 ? x : x.neg())],
+    ["a test for the batch's own size", (x) => (x.shape[0] === 3 ? x : x.neg())],
+    ['a loop', (x) => tf.addN(Array.from({ length: Math.min(x.shape[0], 4) }, () => x))],
+    ['a setting of an op', (x) => x.leakyRelu(x.shape[0] > 4 ? 0.1 : 0.2)],
   ])('where an open size leaks into %s', (_, fn) =>
-    expect(compiled(fn)([1, 2, 3, 4])).rejects.toThrow(/A size that changes from batch to batch.*sizeOf/),
+    expect(compiled(fn)([1, 2, 3, 4, 5, 6])).rejects.toThrow(/A size that changes from batch to batch.*sizeOf/),
   );
+
+  test('where it takes the smaller of two open sizes', async () => {
+    const program = device.program(({ a, b }) => ({ y: tf.range(0, Math.min(a.shape[0], b.shape[0])) }));
+    await expect(program.run({ a: floats([1], 'a'), b: floats([1, 2], 'b') })).rejects.toThrow(/tf.minimum/);
+  });
+
+  test('where a gradient of its own branches on a size', async () => {
+    const weight = new Parameter([2]);
+    const odd = tf.customGrad((x) => ({ value: x.clone(), gradFunc: (dy) => (dy.shape[0] > 2 ? dy : dy.neg()) }));
+    const slope = (x) => gradients(() => odd(x.mul(weight.tensor)).sum(), [weight]).get(weight);
+    await expect(compiled(slope, { training: true })([1, 2])).rejects.toThrow(/A size that changes/);
+  });
 
   test('where it uses an op that the engine lacks, which is named', () =>
     expect(compiled((x) => tf.atan2(x, x))([1, 2])).rejects.toThrow(/The TF.js op Atan2 cannot be compiled/));
@@ -41,6 +70,22 @@ describe('a program is refused', () => {
     await expect(program.run(feeds)).rejects.toThrow(/"rows" has 2 entries in .*b, and 1 elsewhere/);
   });
 });
+
+test.each([
+  ['a clamp on its size as a tensor', (x) => x.sum().div(tf.minimum(sizeOf(x, 0), 2)), [10.5]],
+  [
+    'zeros and ones of its shape',
+    (x) =>
+      x
+        .add(tf.ones(x.shape))
+        .add(tf.zeros([x.shape[0], 1]))
+        .sum(),
+    [27],
+  ],
+  ['a slice that needs two rows', (x) => x.slice(0, 2).sum(), [10]],
+  ['a fixed size that is a multiple of a marker', (x) => x.sum().add(tf.ones([2 * 10007]).sum()), [20035]],
+  ['a branch on a fixed size', (x) => (x.shape[1] > 1 ? x.sum(0) : x), [9, 12]],
+])('a program may use %s', async (_, fn, expected) => expect(await compiled(fn)([1, 2, 3, 4, 5, 6])).toEqual(expected));
 
 test("a failed trace leaves the user's own TF.js backend and tensors as they were", async () => {
   await tf.setBackend('cpu');
@@ -91,6 +136,25 @@ test('an int8 row is the same beside a row a thousand times its size, and near t
   const errors = (await exact(row)).map((value, i) => Math.abs(value - alone[i]));
   expect(Math.max(...errors)).toBeGreaterThan(1e-4);
   expect(Math.max(...errors)).toBeLessThan(0.5);
+});
+
+test('a portable graph with weights of 8 bits does not overflow, on any CPU', async () => {
+  const weight = new Parameter([4, 64], new Float32Array(4 * 64).fill(1).fill(-1, 64, 128));
+  const [file, feeds] = [join(scratchFolder(), 'model.onnx'), { x: floats(Array(64).fill(1), 'rows', 64) }];
+  const options = { isFixed: () => true, portable: true, int8Range: 127 };
+  const traced = trace(({ x }) => ({ y: dense(x, weight.tensor) }), { inputs: feeds }, options);
+  writeFileSync(file, encodeModel(traced, traced.constants));
+  const [{ data }] = Object.values(await runOnnx(file, { 'inputs.x': feeds.x }));
+  expect([...data]).toEqual([64, -64, 64, 64].map((sum) => expect.closeTo(sum, 3)));
+});
+
+test('an int8 norm gives a row the same bits at every place in a batch', async () => {
+  const gain = new Parameter([64], Float32Array.from(normals(64)));
+  const normed = compiled((x) => rmsNorm(x, gain.tensor), { width: 64, precision: 'int8' });
+  const rows = Array.from({ length: 37 }, () => normals(64));
+  const alone = [];
+  for (const row of rows) alone.push(...(await normed(row)));
+  expect(await normed(rows.flat())).toEqual(alone);
 });
 
 describe('dropout', () => {

@@ -2,8 +2,12 @@ import { createRandom } from '@ie-prompt/data/random';
 import * as tf from '@tensorflow/tfjs';
 import { describe, expect, test } from 'vitest';
 import * as engine from '../src/index.js';
+import { testedDevice } from './tested-device.js';
 
 const { attention, blockFeed, dense, eagerDevice, floats, gradients, HIDDEN, ints, openDevice, Parameter } = engine;
+const device = openDevice({ device: testedDevice });
+// WGSL allows its sine and cosine an error of 2^-11.
+const tolerance = testedDevice === 'webgpu' ? 1e-3 : 1e-4;
 const random = createRandom('ops');
 const normals = (n) => Float32Array.from({ length: n }, () => random.normal());
 const parameter = (...shape) => new Parameter(shape, normals(shape.reduce((a, b) => a * b)));
@@ -58,7 +62,7 @@ const cases = {
         [0, 0],
         [1, 2],
       ])
-      .reverse(1),
+      .reverse([0, 1]),
   broadcast: ({ x }) => bias.tensor.broadcastTo(x.shape).mul(x).tile([1, 2]),
   'gather with repeats': ({ x, ids }) =>
     x.gather(tf.tensor1d([1, 1, 4], 'int32'), 1).add(w.tensor.gather(ids).sum(1, true)),
@@ -98,24 +102,28 @@ const differentiate = (device, op) =>
 describe.each(Object.entries(cases))('%s', (_, op) => {
   test('gives the values and gradients of TF.js, at every length, from one graph', async () => {
     let traces = 0;
-    const compiled = differentiate(openDevice(), (inputs) => (traces++, op(inputs)));
+    const compiled = differentiate(device, (inputs) => (traces++, op(inputs)));
     const eager = differentiate(eagerDevice('cpu'), op);
+    const counts = new Set();
     for (const lengths of [[3, 5], [1], [7, 1, 2, 4]]) {
       const feeds = batch(lengths);
       const [actual, expected] = [await compiled.run(feeds, [1]), await eager.run(feeds, [1])];
+      counts.add(traces);
       expect(Object.keys(actual)).toEqual(Object.keys(expected));
       for (const [name, { data, shape }] of Object.entries(expected)) {
         expect(actual[name].shape).toEqual(shape);
         const scale = Math.max(1, ...data.map(Math.abs));
-        expect(Math.max(...data.map((value, i) => Math.abs(value - actual[name].data[i]))) / scale).toBeLessThan(1e-4);
+        expect(Math.max(...data.map((value, i) => Math.abs(value - actual[name].data[i]))) / scale).toBeLessThan(
+          tolerance,
+        );
       }
     }
-    expect(traces).toBe(2);
+    expect(counts.size).toBe(1);
     await compiled.dispose();
   });
 
   test('has the gradient that finite differences give', async () => {
-    const program = differentiate(openDevice(), op);
+    const program = differentiate(device, op);
     const feeds = batch([2, 3]);
     const analytic = await program.run(feeds, [1]);
     for (const [i, p] of parameters.entries()) {

@@ -21,12 +21,11 @@ export interface ExportOptions {
 
 export interface Exported {
   files: string[];
-  /** The largest difference between a probability from the files and that from the model in fp32, on some samples. */
+  /** The largest difference between a probability from the files and that from the model at that precision, on samples. */
   difference: number;
 }
 
-/** Rounding to int8 can tip an undecided model far, so that bound catches only a model that it breaks. */
-const TOLERANCE = { fp32: 1e-3, int8: 0.25 };
+const TOLERANCE = 1e-3;
 
 const SAMPLES = ['The old mill burned down on Monday, and her brother fled.', 'Ida met Bo.', 'rain'];
 
@@ -41,6 +40,9 @@ export async function exportModel(
   folder: string,
   { precision = 'fp32', overwrite, about }: ExportOptions = {},
 ): Promise<Exported> {
+  // The files hold one question in a row. Beside others it rounds otherwise, and int8 magnifies that.
+  if (precision === 'int8' && 'shared' in model.definition && model.definition.shared)
+    throw new InputError("With shared encoding, an int8 export would not have the model's scores. Export it in fp32.");
   await mkdir(folder, { recursive: true });
   const outdated = await ownFilesIn(folder, overwrite);
   const staging = await mkdtemp(join(folder, '.exporting-'));
@@ -56,7 +58,7 @@ export async function exportModel(
     const { files, facts, found, expected } = await write({ folder: staging, precision, inputs, samples, grid });
 
     const difference = Math.max(...expected.map((value, i) => Math.abs(value - found[i])));
-    if (!(difference <= TOLERANCE[precision])) {
+    if (!(difference <= TOLERANCE)) {
       const message = `In ${precision}, a probability from the export differs from the model's by ${difference.toPrecision(2)}.`;
       throw precision === 'int8' ? new InputError(`${message} Export it in fp32.`) : new Error(message);
     }

@@ -52,12 +52,12 @@ export function clozeWriter(model: Cloze, lead: number[], probabilities: (states
   return async ({ folder, precision, inputs, samples, grid }) => {
     const file = join(folder, 'model.onnx');
     const graph = (given: GridTensors) => ({ probabilities: probabilities(statesOf(inputs.embed(given), given)) });
-    const files = { 'model.onnx': writeOnnx(file, graph, grid, precision) };
+    const files = { 'model.onnx': await writeOnnx(file, graph, grid, precision) };
     const fallback = model.ownParameters['thresholds.fallback']?.data[0];
     const choice = definition.multiLabel
       ? `Choose every label above 0.5. If there is none, choose the likeliest if it is above ${fallback}.`
       : 'Choose the likeliest label.';
-    const predictions = await model.predict(samples);
+    const predictions = await model.predict(samples, { precision });
     return {
       files,
       facts: { labels: model.labels, output: `"probabilities" has a column for each of "labels". ${choice}` },
@@ -83,9 +83,9 @@ export function seq2seqWriter(model: Seq2Seq): Writer {
       const states = encodeSources(t5, inputs.embed(given), given.attention_mask);
       return { encoder_states: tf.reshape(states, [...given.input_ids.shape, t5.width]) };
     };
-    const encoding = writeOnnx(encoder, encode, grid, precision);
+    const encoding = await writeOnnx(encoder, encode, grid, precision);
 
-    const generations = await model.predict(samples, { maxTokens: CHECKED_TOKENS });
+    const generations = await model.predict(samples, { maxTokens: CHECKED_TOKENS, precision });
     const { data, shape } = (await runOnnx(encoder, grid)).encoder_states;
     const feeds = {
       decoder_input_ids: padded(
@@ -103,7 +103,7 @@ export function seq2seqWriter(model: Seq2Seq): Writer {
       const states = decodeTargets(t5, ids, tf.reshape(encoder_states, [-1, t5.width]), attention_mask);
       return { logits: tf.reshape(t5.scores(states), [...ids.shape, -1]) };
     };
-    const files = { 'encoder.onnx': encoding, 'decoder.onnx': writeOnnx(decoder, decode, feeds, precision) };
+    const files = { 'encoder.onnx': encoding, 'decoder.onnx': await writeOnnx(decoder, decode, feeds, precision) };
 
     const { logits } = await runOnnx(decoder, feeds);
     const [, steps, words] = logits.shape;

@@ -3,11 +3,12 @@ import { setImmediate } from 'node:timers/promises';
 import { type Feed, floats, mapFeeds, type Tensors } from '../feeds.js';
 import { loadGradients } from '../gradients.js';
 import { type Trace, trace } from '../graph/trace.js';
-import { dense } from '../ops/dense.js';
+import { dense, SAFE_INT8_RANGE } from '../ops/dense.js';
 import { noiseFeed } from '../ops/dropout.js';
 import { Parameter } from '../parameter.js';
 import type { Device, Program, ProgramOptions, Result } from './device.js';
-import { openSession, type OrtTensors, type Runtime, type Session } from './session.js';
+import type { OrtTensors, Runtime } from './load.js';
+import { openSession, type Session } from './session.js';
 import { simdUpdater } from './simd-updater.js';
 
 /** The feeds as ONNX Runtime's inputs, and a form that is equal for feeds that one graph can serve. */
@@ -116,8 +117,8 @@ function program<Feeds, Name extends string>(
   return { run: (...given) => inTurn(() => run(...given)), dispose: () => inTurn(dispose) };
 }
 
-/** Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which overflows unless weights keep to 7 bits. */
-async function probeInt8Range(runtime: Runtime): Promise<number> {
+/** The largest quantized weight whose products do not overflow on this CPU. */
+export async function probeInt8Range(runtime: Runtime): Promise<number> {
   const ones = new Float32Array(64 * 64).fill(1);
   const weight = new Parameter([64, 64], ones);
   const fn = ({ x }: { x: Tensor }) => ({ y: dense(x, weight.tensor) });
@@ -126,7 +127,7 @@ async function probeInt8Range(runtime: Runtime): Promise<number> {
   );
   const { y } = await probe.run({ x: floats(ones, 64, 64) });
   await probe.dispose();
-  return Math.abs(y.data[0] - 64) < 0.01 ? 127 : 63;
+  return Math.abs(y.data[0] - 64) < 0.01 ? 127 : SAFE_INT8_RANGE;
 }
 
 /** Records each function once as an ONNX graph, and runs that on ONNX Runtime. */

@@ -4,7 +4,7 @@ import { compiledDevice } from './compiled.js';
 import { usableCores } from './cores.js';
 import type { Device } from './device.js';
 import { eagerDevice } from './eager.js';
-import type { Runtime } from './session.js';
+import type { Runtime } from './load.js';
 
 export const DEVICES = ['cpu', 'cuda', 'webgpu', 'tensorflow'] as const;
 type DeviceName = (typeof DEVICES)[number];

@@ -4,6 +4,18 @@ export type ElementType = 'float32' | 'int32' | 'int64' | 'bool' | 'uint8' | 'in
 export type Elements = Float32Array | Int32Array | BigInt64Array | Uint8Array | Int8Array;
 export type Attributes = Record<string, number | number[] | string | { float: number }>;
 
+/** A TF.js kernel as the traced function called it, and one of its results. */
+export interface Call {
+  kernel: string;
+  inputs: Value[];
+  settings: unknown;
+  /** Which result it is, and how many elements that has. */
+  result?: string;
+  size: number;
+  /** The number of elements of the first input. */
+  inputSize?: number;
+}
+
 /** An edge of the graph. It is also the `dataId` of the TF.js tensors that stand for it. */
 export class Value {
   producer?: Node;
@@ -13,6 +25,10 @@ export class Value {
   fixed?: Parameter;
   /** Records the value anew as some rows and a positive factor for each, for a reader that can skip their product. */
   factored?: () => readonly [rows: Value, column: Value];
+  /** The TF.js op that gave this value. */
+  call?: Call;
+  /** The least that an activation function can give. */
+  least?: number;
   constructor(public name: string) {}
 }
 

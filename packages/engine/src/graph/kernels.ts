@@ -1,5 +1,6 @@
 /** TF.js's own kernels, as ONNX nodes. */
 import * as tf from '@tensorflow/tfjs-core';
+import { noteCall } from './calls.js';
 import type { Attributes, ElementType, Graph, Value } from './graph.js';
 import { ELEMENT } from './onnx.js';
 import { RECORDER, recording, tensorOf, valueOf } from './recorder.js';
@@ -13,7 +14,8 @@ function kernel<A = unknown, I = Inputs>(
   tf.registerKernel({
     kernelName: name,
     backendName: RECORDER,
-    kernelFunc: ({ inputs, attrs }) => emit(inputs as I, attrs as A, recording()!),
+    kernelFunc: ({ inputs, attrs }) =>
+      noteCall(name, Object.values(inputs) as tf.Tensor[], attrs, () => emit(inputs as I, attrs as A, recording()!)),
   });
 }
 
@@ -60,7 +62,9 @@ for (const op of ['Neg', 'Abs', 'Sign', 'Relu']) kernel(op, ({ x }) => node(op, 
 for (const op of 'Exp Log Sqrt Erf Tanh Sigmoid Softplus Reciprocal Sin Cos Floor Ceil Round'.split(' '))
   kernel(op, ({ x }) => node(op, [float(x)], x.shape, 'float32'));
 kernel('Square', ({ x }) => tf.mul(x, x));
-kernel('Rsqrt', ({ x }) => tf.reciprocal(tf.sqrt(x)));
+// ONNX Runtime 1.17's `Sqrt` approximates whole vectors and is exact on the rest. A norm would then round by the place
+// of its row in the batch, and int8 magnifies that.
+kernel('Rsqrt', ({ x }) => tf.pow(float(x), -0.5));
 kernel('Log1p', ({ x }) => tf.log(tf.add(x, 1)));
 kernel<tf.StepAttrs>('Step', ({ x }, { alpha }) => {
   const positive = float(tf.greater(x, 0));
@@ -208,11 +212,11 @@ kernel<tf.PadV2Attrs>('PadV2', ({ x }, { paddings, constantValue }, g) => {
   const amounts = g.sizes([0, 1].flatMap((side) => paddings.map((pair) => pair[side])));
   return node('Pad', [x, amounts, tf.scalar(constantValue, x.dtype)], shape, x.dtype);
 });
-kernel<tf.ReverseAttrs>('Reverse', ({ x }, { dims }) =>
-  tf.util
-    .parseAxisParam(dims, x.shape)
-    .reduce((y, axis) => tf.gather(y, tf.range(y.shape[axis] - 1, -1, -1, 'int32'), axis), same(x)),
-);
+kernel<tf.ReverseAttrs>('Reverse', ({ x }, { dims }, g) => {
+  const axes = tf.util.parseAxisParam(dims, x.shape);
+  const [last, beforeFirst] = [-1, Number.MIN_SAFE_INTEGER].map((place) => g.integers(axes.map(() => place)));
+  return node('Slice', [x, last, beforeFirst, g.integers(axes), last], x.shape, x.dtype);
+});
 
 kernel<tf.GatherV2Attrs>('GatherV2', ({ x, indices }, attrs, g) => {
   if (attrs.batchDims) throw new Error('The TF.js op gather cannot be compiled with batchDims.');

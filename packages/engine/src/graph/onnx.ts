@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import protobuf from 'protobufjs/minimal.js';
 import type { Attributes, Body, Elements, ElementType, Node, Port, Value } from './graph.js';
 
@@ -51,19 +52,48 @@ const graph = ({ inputs, nodes, outputs }: Body): Message => ({
   12: outputs.map(port),
 });
 
-export const bytesOf = (data: Elements) => new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+const bytesOf = (data: Elements) => new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 
-/** Where a constant lies in a file beside the model. A model file itself cannot pass 2 GiB. */
+/** A model cannot pass 2 GiB, and its nodes need some of that. */
+const MAX_CONSTANT_BYTES = 1.9e9;
+const BYTES: Record<ElementType, number> = { float32: 4, uint8: 1, int8: 1, int32: 4, int64: 8, bool: 1 };
+
+export const byteSize = ({ constant }: Value) => constant!.shape.reduce((a, b) => a * b, BYTES[constant!.type]);
+
+/** The constants that do not fit into a model. They are the largest, so that shapes and axes always stay inside. */
+export function overflowOf(constants: Value[]): Set<Value> {
+  let total = 0;
+  const ascending = constants.toSorted((a, b) => byteSize(a) - byteSize(b));
+  return new Set(ascending.filter((value) => (total += byteSize(value)) > MAX_CONSTANT_BYTES));
+}
+
+/** Where a constant lies in a file beside the model. */
 export type External = { location: string; offset: number; length: number };
 
-/** The bytes of an ONNX model. `store` may put a constant in another file, and then says where. */
-export function encodeModel(body: Body, constants: Value[], store: (bytes: Uint8Array) => External | undefined) {
-  const initializers = constants.map(({ name, constant }): Message => {
-    const { type, shape, data } = constant!;
-    const bytes = bytesOf(data());
-    const external = store(bytes);
+/** A constant that starts at a multiple of this can be mapped into memory, on any system. */
+const ALIGNMENT = 1 << 16;
+
+/** Writes constants into an empty, open file that a model knows as `location`, and says where each one lies. */
+export function writeConstants(constants: Iterable<Value>, file: number, location: string): Map<Value, External> {
+  const places = new Map<Value, External>();
+  let offset = 0;
+  for (const value of constants) {
+    const bytes = bytesOf(value.constant!.data());
+    const padding = new Uint8Array(-bytes.length & (ALIGNMENT - 1));
+    for (const part of [bytes, padding]) writeFileSync(file, part);
+    places.set(value, { location, offset, length: bytes.length });
+    offset += bytes.length + padding.length;
+  }
+  return places;
+}
+
+/** The bytes of an ONNX model. `outside` says where the constants are that lie in another file. */
+export function encodeModel(body: Body, constants: Value[], outside?: Map<Value, External>) {
+  const initializers = constants.map((value): Message => {
+    const { type, shape, data } = value.constant!;
+    const external = outside?.get(value);
     const place = external && Object.entries(external).map(([key, value]) => ({ 1: key, 2: String(value) }));
-    return { 1: shape, 2: ELEMENT[type], 8: name, ...(place ? { 13: place, 14: 1 } : { 9: bytes }) };
+    return { 1: shape, 2: ELEMENT[type], 8: value.name, ...(place ? { 13: place, 14: 1 } : { 9: bytesOf(data()) }) };
   });
   const isStandard = ({ op, body }: Node) => !op.includes(':') && !body;
   const operatorSets = [{ 2: 19 }, body.nodes.every(isStandard) ? undefined : { 1: 'com.microsoft', 2: 1 }];

@@ -3,6 +3,9 @@ import { type Elements, type ElementType, type Graph, Value } from './graph.js';
 
 export const RECORDER = 'ie-prompt-graph';
 
+/** In place of a kernel's name: one value, spread over an open shape. */
+export const SPREAD = 'Spread';
+
 let active: Graph | undefined;
 
 /** The graph that is being recorded, if any. */
@@ -15,7 +18,9 @@ function constant(data: Elements, shape: number[], dtype: tf.DataType): Value {
   if (data.some((value) => value !== data[0]))
     throw new Error('A tensor of given values cannot take its shape from the batch. Make it with tf.fill or tf.range.');
   const element = data.slice(0, 1);
-  return graph.emit('Expand', [graph.constant(type, [], () => element), graph.sizes(shape)]);
+  const single = graph.constant(type, [], () => element);
+  const call = { kernel: SPREAD, inputs: [single], settings: undefined, size: data.length };
+  return Object.assign(graph.emit('Expand', [single, graph.sizes(shape)]), { call });
 }
 
 /** A TF.js backend that computes nothing: its kernels add nodes to a graph. */

@@ -2,18 +2,9 @@ import type { Tensor } from '@tensorflow/tfjs-core';
 import { type Feed, mapFeeds } from '../feeds.js';
 import type { Parameter } from '../parameter.js';
 import { during } from '../run.js';
-import {
-  type Body,
-  type ElementType,
-  Graph,
-  type GraphOptions,
-  type Node,
-  type Port,
-  prune,
-  type Value,
-} from './graph.js';
+import { firstDifference, type Sizes } from './calls.js';
+import { type Body, type ElementType, Graph, type GraphOptions, type Port, prune, type Value } from './graph.js';
 import './kernels.js';
-import { bytesOf } from './onnx.js';
 import { record, tensorOf, valueOf } from './recorder.js';
 
 export interface TraceOptions extends Omit<GraphOptions, 'markersFrom'> {
@@ -38,10 +29,12 @@ export interface Arguments<Inputs> {
 
 type Traced = (inputs: never) => Record<string, Tensor>;
 
-function traceOnce(fn: Traced, feeds: unknown, options: TraceOptions, markersFrom: number): Trace {
-  const graph = new Graph({ ...options, markersFrom });
+/** With `sizes`, the named axes are fixed. Otherwise they are open. */
+function recordOnce(fn: Traced, feeds: unknown, options: TraceOptions & GraphOptions, sizes?: Sizes) {
+  const graph = new Graph(options);
   const [inputs, outputs]: Port[][] = [[], []];
-  const markers = new Map<string, number>();
+  const markers = new Map(sizes);
+  const returned: Value[] = [];
   const results: Trace['results'] = new Map();
   const assigned: Trace['assigned'] = new Map();
 
@@ -59,6 +52,7 @@ function traceOnce(fn: Traced, feeds: unknown, options: TraceOptions, markersFro
   // An output needs a node of its own where it is an input, a constant or another output.
   const output = (tensor: Tensor) => {
     let value = valueOf(tensor);
+    returned.push(value);
     if (!value.producer || outputs.some((port) => port.value === value)) value = graph.emit('Identity', [value]);
     const axisOf = (size: number) => [...markers].find(([, marker]) => marker === size)?.[0] ?? size;
     const shape = options.portable ? tensor.shape.map(axisOf) : undefined;
@@ -87,7 +81,10 @@ function traceOnce(fn: Traced, feeds: unknown, options: TraceOptions, markersFro
       for (const tensor of tensors.values()) tensor.dispose();
     }
   });
+  return { graph, markers, returned, inputs, outputs, results, assigned };
+}
 
+function finish({ graph, inputs, outputs, results, assigned }: ReturnType<typeof recordOnce>): Trace {
   const live = new Set(outputs.map(({ value }) => value));
   const nodes = prune(graph.nodes, live);
   const fed = new Map([...graph.fed].filter(([, value]) => live.has(value)));
@@ -96,35 +93,43 @@ function traceOnce(fn: Traced, feeds: unknown, options: TraceOptions, markersFro
   return { inputs, nodes, outputs, constants, fed, builtIn: [...graph.builtIn.keys()], results, assigned };
 }
 
-/** Everything in a trace that a marker could have leaked into. */
-function fingerprint({ nodes, constants }: Trace): string {
-  const describe = (nodes: Node[]): unknown =>
-    nodes.map(({ op, inputs, attributes, body }) => [
-      op,
-      inputs.map(({ name }) => name),
-      attributes,
-      describe(body?.nodes ?? []),
-    ]);
-  const values = constants.map(({ fixed, constant }) =>
-    fixed ? constant!.shape : Buffer.from(bytesOf(constant!.data())).toString('base64'),
+/**
+ * Sizes at which a branch or a clamp would go the other way than with markers, which are large, odd and ascending:
+ * all 1; small, even and descending; and the batch's own.
+ */
+function probesFor(feeds: unknown): Sizes[] {
+  const own: Sizes = new Map();
+  mapFeeds(feeds, ({ names, shape }) =>
+    names.forEach((name, axis) => name !== undefined && own.set(name, shape[axis])),
   );
-  return JSON.stringify([describe(nodes), values]);
+  const all = (size: (i: number) => number): Sizes => new Map([...own.keys()].map((name, i) => [name, size(i)]));
+  return [all(() => 1), all((i) => 2 * (own.size - i)), own];
 }
 
 /**
- * Records `fn` as one graph for all sizes of the named axes of `feeds`. It is traced with two sets of markers, and
- * the graphs must be equal. A third set settles the rare case in which a fixed size is a multiple of a marker.
+ * Records `fn` as one graph for all sizes of the named axes of `feeds`. It is also traced with a few fixed sizes, at
+ * which it must do what the graph does. A second set of markers settles the rare case in which a fixed size is a
+ * multiple of one.
  */
 export function trace(fn: Traced, feeds: unknown, options: TraceOptions): Trace {
-  const seen = new Set<string>();
-  for (const markersFrom of [10_000, 12_000, 14_000]) {
-    const traced = traceOnce(fn, feeds, options, markersFrom);
-    const print = fingerprint(traced);
-    if (seen.has(print)) return traced;
-    seen.add(print);
+  let kernel: string | undefined;
+  for (const markersFrom of [10_000, 12_000]) {
+    const open = recordOnce(fn, feeds, { ...options, markersFrom });
+    const agreesAt = (sizes: Sizes) => {
+      let fixed;
+      try {
+        fixed = recordOnce(fn, feeds, { ...options, markersFrom }, sizes);
+      } catch {
+        // A function need not take every size: it may slice two rows off a batch that always has them.
+        return true;
+      }
+      return !(kernel = firstDifference(open, fixed, sizes));
+    };
+    if (probesFor(feeds).every(agreesAt)) return finish(open);
   }
   throw new Error(
-    'A size that changes from batch to batch is used as a number, as in sum(x).div(x.shape[0]). ' +
-      'Use tf.mean, or sizeOf(x, axis), which gives the size as a tensor.',
+    `A size that changes from batch to batch is used as a number, on the way to the op ${kernel}: in arithmetic, in ` +
+      'Math.min, or in an if. Use tf.mean, or take the size as a tensor with sizeOf(x, axis), and clamp or choose ' +
+      'with tf.minimum, tf.maximum or tf.where.',
   );
 }

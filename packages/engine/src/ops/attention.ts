@@ -1,4 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
+import { recording } from '../graph/recorder.js';
 import { type Block, mapBlocks } from './blocks.js';
 import { dropoutMask, dropoutSite } from './dropout.js';
 import { fused } from './fused.js';
@@ -17,13 +18,16 @@ const swap = (x: tf.Tensor) => tf.transpose(x, [1, 0, 2]);
 
 interface Settings {
   biased: boolean;
+  /** Computes each block's queries twice over. */
+  doubled?: boolean;
 }
 
-function unpack([blocks, q, k, v, ...rest]: tf.Tensor[], { biased }: Settings) {
+function unpack([blocks, q, k, v, ...rest]: tf.Tensor[], { biased, doubled }: Settings) {
   const [bias, site] = biased ? [rest[0], rest.slice(1)] : [undefined, rest];
   const forward = (block: Block) => {
     const [queries, keys, values] = [block.queries(q), block.keys(k), block.keys(v)].map(swap);
-    const weights = attentionWeights(queries, keys, bias && block.cells(bias));
+    const rows = (x: tf.Tensor) => (doubled ? tf.tile(x, [1, 2, 1]) : x);
+    const weights = attentionWeights(rows(queries), keys, bias && rows(block.cells(bias)));
     const kept = site.length ? tf.mul(weights, dropoutMask(site, weights.shape, block.id())) : weights;
     return { queries, keys, values, weights, kept };
   };
@@ -34,8 +38,9 @@ const op = fused<Settings>('Attention', {
   compute(inputs, settings) {
     const { blocks, q, forward } = unpack(inputs, settings);
     return mapBlocks(blocks, [{ shape: q.shape, axis: 0 }], (block) => {
-      const { kept, values } = forward(block);
-      return [swap(tf.matMul(kept, values))];
+      const { queries, kept, values } = forward(block);
+      const mixed = tf.matMul(kept, values);
+      return [swap(settings.doubled ? tf.slice(mixed, [0, 0, 0], queries.shape) : mixed)];
     })[0];
   },
   // The weights are computed again, so that memory grows with the length of a sequence and not with its square.
@@ -64,14 +69,17 @@ export interface AttentionOptions {
   /** [heads or 1, cells], added to the scores: relative positions, and any mask, as `HIDDEN`. */
   bias?: tf.Tensor;
   dropout?: number;
+  /** A block may have a single query. ONNX Runtime rounds a product of one row otherwise, and int8 magnifies that. */
+  fewQueries?: boolean;
 }
 
 /** Multi-head attention within each sequence of a packed batch. All are [tokens, width], and `q` is already scaled. */
 export function attention(q: tf.Tensor, k: tf.Tensor, v: tf.Tensor, options: AttentionOptions): tf.Tensor {
-  const { heads, blocks, bias, dropout = 0 } = options;
+  const { heads, blocks, bias, dropout = 0, fewQueries } = options;
+  const doubled = fewQueries && Boolean(recording()?.options.int8Range);
   const split = [q, k, v].map((x) => tf.reshape(x, [x.shape[0], heads, -1]));
   return tf.reshape(
-    op([blocks, ...split, ...(bias ? [bias] : []), ...dropoutSite(dropout)], { biased: !!bias }),
+    op([blocks, ...split, ...(bias ? [bias] : []), ...dropoutSite(dropout)], { biased: !!bias, doubled }),
     q.shape,
   );
 }

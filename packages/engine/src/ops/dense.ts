@@ -5,6 +5,9 @@ import { tensorOf, valueOf } from '../graph/recorder.js';
 import type { Parameter } from '../parameter.js';
 import { fused } from './fused.js';
 
+/** Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which overflows unless weights keep to 7 bits. */
+export const SAFE_INT8_RANGE = 63;
+
 /** Rows that are quantized and transposed together, into one write of four bytes. */
 const BAND = 4;
 
@@ -41,15 +44,12 @@ function quantize({ data, shape: [outputs, inputs] }: Parameter, range: number) 
   return { values: new Int8Array(view.buffer), scales };
 }
 
-/** The least that an activation function can give. */
-const FLOORS = new Map(Object.entries({ Relu: 0, 'com.microsoft:FastGelu': -0.171 }));
-
 /**
  * Each row gets a scale of its own, so a token's result does not depend on its neighbours in the batch. A factor on a
  * row changes only that scale, and quantizing clips as a ReLU does, so neither needs a pass of its own.
  */
 function quantizeRows(given: Value, count: number, g: Graph): Value[] {
-  const floor = FLOORS.get(given.producer?.op ?? '');
+  const floor = given.producer?.op === 'Relu' ? 0 : given.least;
   const source = floor === 0 ? given.producer!.inputs[0] : given;
   const [x, factor] = source.factored?.() ?? [source];
   const [high, low] = ['ReduceMax', 'ReduceMin'].map((op) => g.emit(op, [x, g.integers([1])]));
@@ -73,15 +73,24 @@ function int8Product(x: Value, count: number, weight: Parameter, range: number, 
   const [rows, rowScales, zero] = g.share(`int8 ${x.name}`, () => quantizeRows(x, count, g));
   let quantized: ReturnType<typeof quantize> | undefined;
   const part = (name: 'values' | 'scales') => () => (quantized ??= quantize(weight, range))[name];
-  const values = g.constant('int8', weight.shape.toReversed(), part('values'));
+  // A file may run on any CPU. Unsigned weights are slower, but their products never overflow.
+  const unsigned = g.options.portable && range > SAFE_INT8_RANGE;
+  const values = unsigned
+    ? g.constant('uint8', weight.shape.toReversed(), () => new Uint8Array(part('values')()).map((bits) => bits ^ 128))
+    : g.constant('int8', weight.shape.toReversed(), part('values'));
   const scales = g.constant('float32', [weight.shape[0]], part('scales'));
   values.fixed = scales.fixed = weight;
-  const fusedProduct = (scale: Value) =>
-    g.emit('com.microsoft:MatMulIntegerToFloat', [rows, values, scale, scales, zero]);
-  const sums = () => g.emit('Cast', [g.emit('MatMulInteger', [rows, values, zero])], { to: ELEMENT.float32 });
-  if (g.options.portable) return g.emit('Mul', [g.emit('Mul', [sums(), scales]), rowScales]);
-  const factored: Value['factored'] = () => [fusedProduct(g.float(1)), rowScales];
-  return Object.assign(fusedProduct(rowScales), { factored });
+  // Both forms round alike, so that an exported model has the library's scores.
+  const product = (factors?: Value) => {
+    if (!g.options.portable)
+      return g.emit('com.microsoft:MatMulIntegerToFloat', [rows, values, factors ?? g.float(1), scales, zero]);
+    const origins = unsigned ? [zero, g.constant('uint8', [], () => Uint8Array.of(128))] : [zero];
+    const sums = g.emit('Cast', [g.emit('MatMulInteger', [rows, values, ...origins])], { to: ELEMENT.float32 });
+    const scaled = g.emit('Mul', [sums, scales]);
+    return factors ? g.emit('Mul', [scaled, factors]) : scaled;
+  };
+  const factored: Value['factored'] = () => [product(), rowScales];
+  return Object.assign(product(rowScales), { factored });
 }
 
 const op = fused<{ exact: boolean }>('Dense', {

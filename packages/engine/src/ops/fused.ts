@@ -1,5 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
-import type { Graph } from '../graph/graph.js';
+import { noteCall } from '../graph/calls.js';
+import type { Graph, GraphOptions } from '../graph/graph.js';
 import { RECORDER, recording } from '../graph/recorder.js';
 
 /** The TF.js backends that can run a model eagerly. */
@@ -11,7 +12,7 @@ interface Definition<Settings, Result> {
   /** The op as ONNX nodes, where those are faster than what `compute` records. */
   emit?: (inputs: tf.Tensor[], settings: Settings, graph: Graph) => Result;
   /** Whether those nodes are all of standard ONNX. Otherwise a portable graph takes what `compute` records. */
-  isStandard?: (settings: Settings) => boolean;
+  isStandard?: (settings: Settings, options: GraphOptions) => boolean;
   /** For each input, how to compute its gradient. Only those that training needs are called. */
   gradient?: (dy: tf.Tensor, inputs: tf.Tensor[], settings: Settings) => ((() => tf.Tensor) | undefined)[];
 }
@@ -25,8 +26,9 @@ export function fused<Settings = void, Result extends tf.Tensor | tf.Tensor[] = 
   const settingsOf = (attrs: unknown) => (attrs as { settings: Settings }).settings;
   const kernelFunc: tf.KernelFunc = ({ inputs, attrs }) => {
     const [tensors, graph, settings] = [Object.values(inputs) as tf.Tensor[], recording(), settingsOf(attrs)];
-    const emits = graph && emit && (!graph.options.portable || isStandard?.(settings));
-    return tf.tidy(() => (emits ? emit(tensors, settings, graph) : compute(tensors, settings)));
+    const emits = graph && emit && (!graph.options.portable || isStandard?.(settings, graph.options));
+    const run = () => tf.tidy(() => (emits ? emit(tensors, settings, graph) : compute(tensors, settings)));
+    return graph ? noteCall(name, tensors, settings, run) : run();
   };
   for (const backendName of [RECORDER, ...EAGER_BACKENDS]) tf.registerKernel({ kernelName, backendName, kernelFunc });
   if (gradient) {

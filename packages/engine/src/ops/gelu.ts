@@ -1,16 +1,32 @@
 import * as tf from '@tensorflow/tfjs-core';
+import type { Graph, Value } from '../graph/graph.js';
 import { tensorOf, valueOf } from '../graph/recorder.js';
 import { fused } from './fused.js';
+
+/** ONNX Runtime's `FastGelu` in standard operators, in its own order, so that both round alike. */
+function spelledOut(x: tf.Tensor) {
+  const linear = Math.sqrt(2 / Math.PI);
+  const inner = tf.mul(x, tf.add(tf.mul(tf.mul(x, 0.044715 * linear), x), linear));
+  return tf.mul(tf.mul(x, 0.5), tf.add(tf.tanh(inner), 1));
+}
+
+/** `terms` are `x`, or the product and the bias whose sum it is. */
+function emitTanhForm(x: tf.Tensor, terms: Value[], g: Graph) {
+  const value = g.options.portable ? valueOf(spelledOut(x)) : g.emit('com.microsoft:FastGelu', terms);
+  return tensorOf(Object.assign(value, { least: -0.171 }), x.shape);
+}
 
 const exact = fused('Gelu', {
   compute: ([x]) => tf.mul(tf.mul(x, 0.5), tf.add(tf.erf(tf.mul(x, Math.SQRT1_2)), 1)),
   emit([x], _, g) {
     const { op, inputs = [] } = valueOf(x).producer ?? {};
     const biased = op === 'Add' && inputs[1].fixed?.shape.join() === String(x.shape.at(-1));
+    const terms = biased ? inputs : [valueOf(x)];
     // The tanh form is a third faster, and within 0.001, which is far below a step of int8.
-    const name = g.options.int8Range ? 'FastGelu' : biased ? 'BiasGelu' : 'Gelu';
-    return tensorOf(g.emit(`com.microsoft:${name}`, biased ? inputs : [valueOf(x)]), x.shape);
+    if (g.options.int8Range) return emitTanhForm(x, terms, g);
+    return tensorOf(g.emit(`com.microsoft:${biased ? 'BiasGelu' : 'Gelu'}`, terms), x.shape);
   },
+  isStandard: (_, { int8Range }) => Boolean(int8Range),
   gradient: (dy, [x]) => [
     () => {
       const z = tf.mul(x, Math.SQRT1_2);
@@ -27,7 +43,8 @@ const polynomial = (x: tf.Tensor, square: tf.Tensor, cubic: number) => tf.mul(x,
 
 const approximate = fused('TanhGelu', {
   compute: ([x]) => tf.mul(x, tf.sigmoid(polynomial(x, tf.square(x), CUBIC))),
-  emit: ([x], _, g) => tensorOf(g.emit('com.microsoft:FastGelu', [valueOf(x)]), x.shape),
+  emit: ([x], _, g) => emitTanhForm(x, [valueOf(x)], g),
+  isStandard: () => true,
   gradient: (dy, [x]) => [
     () => {
       const square = tf.square(x);

@@ -17,10 +17,16 @@ function compute([x, gain, bias]: tf.Tensor[], { epsilon, centred }: Settings) {
   return [bias ? tf.add(scaled, bias) : scaled, inverse];
 }
 
+const inverseRms = (x: tf.Tensor, epsilon: number) =>
+  tf.rsqrt(tf.add(tf.div(tf.sum(tf.square(x), 1, true), x.shape[1]!), epsilon));
+
 function emit(inputs: tf.Tensor[], { epsilon, centred }: Settings, g: Graph) {
-  const [op, count] = centred ? ['LayerNormalization', 3] : ['SimplifiedLayerNormalization', 2];
-  const outputs = g.emitAll(op, inputs.map(valueOf), count, { epsilon: { float: epsilon } });
-  return [tensorOf(outputs[0], inputs[0].shape), tensorOf(outputs.at(-1)!, [inputs[0].shape[0], 1])];
+  const [[x], values, attributes] = [inputs, inputs.map(valueOf), { epsilon: { float: epsilon } }];
+  // The second output of this op is the inverse spread on the CPU, but the row's mean on WebGPU.
+  if (!centred)
+    return [tensorOf(g.emit('SimplifiedLayerNormalization', values, attributes), x.shape), inverseRms(x, epsilon)];
+  const [normed, , inverse] = g.emitAll('LayerNormalization', values, 3, attributes);
+  return [tensorOf(normed, x.shape), tensorOf(inverse, [x.shape[0], 1])];
 }
 
 const withSpread = fused<Settings, tf.Tensor[]>('NormWithSpread', {
@@ -37,7 +43,7 @@ function emitForInt8([x, gain, bias]: tf.Tensor[], { epsilon, centred }: Setting
     return tf.add(tf.mul(tf.reshape(tensorOf(unit, [x.shape[0], 1, gain.size]), x.shape), gain), bias);
   }
   const rows = tf.mul(x, gain);
-  const inverse = tf.rsqrt(tf.add(tf.div(tf.sum(tf.square(x), 1, true), gain.size), epsilon));
+  const inverse = inverseRms(x, epsilon);
   const [normed, factors] = [tf.mul(rows, inverse), [valueOf(rows), valueOf(inverse)] as const];
   valueOf(normed).factored = () => factors;
   return normed;
@@ -47,6 +53,7 @@ const norm = fused<Settings>('Norm', {
   compute: (inputs, settings) => withSpread(inputs, settings)[0],
   emit: (inputs, settings, g) =>
     g.options.int8Range ? emitForInt8(inputs, settings, g) : withSpread(inputs, settings)[0],
+  isStandard: () => true,
   gradient(dy, [x, gain], settings) {
     const [unit, inverse] = withSpread([x, tf.onesLike(gain)], settings);
     const along = tf.mul(dy, unit);
