@@ -68,6 +68,44 @@ describe('sentences', () => {
     expect(cut('A headline\r\n \r\nit fell .\nit rose .')).toEqual(['A headline', 'it fell .', 'it rose .']);
   });
 
+  const news = ['Rebels attacked the port', 'Police arrested the mayor', 'Two sailors died', 'Orbis bought Lumen'];
+
+  it.each<[string, (line: string, index: number) => string]>([
+    ['headlines', (line) => line],
+    ['headlines without capitals', (line) => line.toLowerCase()],
+    ['headlines of which the last has a full stop', (line, index) => (index === 3 ? `${line}.` : line)],
+    ['bullets', (line) => `- ${line}`],
+    ['bullets without capitals', (line) => `* ${line.toLowerCase()};`],
+    ['round bullets', (line) => `•\t${line}`],
+    ['a numbered list', (line, index) => `${index + 1}. ${line}.`],
+    ['a lettered list', (line, index) => `(${'abcd'[index]}) ${line}`],
+    ['headings', (line) => `## ${line}`],
+  ])('gives each line of %s', (_, written) => {
+    const lines = news.map(written);
+    for (const lineBreak of ['\n', ' \r\n', '\r', '\n\n']) expect(cut(lines.join(lineBreak))).toEqual(lines);
+  });
+
+  it.each([
+    [['Port under fire', 'Rebels shelled the port on Monday, and\nkilled two sailors.']],
+    [['Rebels attack the northern port', 'The mayor has fled.']],
+    [['# Port under fire', 'rebels shelled it.']],
+    [['Today:', '- Police arrested\n  John Smith', '- Two sailors died']],
+    [['The harbour was closed on Monday after Mayor\nAna Voss and the head of the Northern Port\nAuthority met.']],
+    [['The harbour was closed on Monday by the mayor\n- a former sailor - after the storm.']],
+    [['so we went down to the harbour and saw how\nall those ships had sunk during the big storm\nlast night']],
+    [['工厂昨天发生爆炸，没有\n人受伤，警方正在\n调查。']],
+  ])('cuts only where no line was wrapped: %j', (sentences) => {
+    expect(cut(sentences.join('\n'))).toEqual(sentences);
+  });
+
+  it.each([
+    [['rebels attacked the port.', 'police met dr. voss in the u.s. on jan. 5.', 'Orbis bought Lumen.', 'two died.']],
+    [['Rebels attacked.', 'police came.', '2 sailors died.']],
+    [['Candida spp. grew in the wound.']],
+  ])('cuts before a small letter only where the writer uses no capitals: %j', (sentences) => {
+    expect(cut(sentences.join(' '))).toEqual(sentences);
+  });
+
   it('finds every sentence of a long article, and cuts endless ones between words', () => {
     const sentences = Array.from({ length: 20_000 }, (_, index) => `Dr. Voss counted ${index} ships.`);
     expect(cut(sentences.join(' '))).toEqual(sentences);
