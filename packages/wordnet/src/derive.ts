@@ -46,6 +46,30 @@ function schemaOf(examples: readonly EventExample[], base: ConceptDictionary): s
   return [...labelled, ...Object.keys(base).filter((type) => !spellings.has(spelling(type)))].sort();
 }
 
+/**
+ * Gives a function that says whether something in a text is yet to be counted. Copies of a sentence count as one,
+ * whatever their case and punctuation, or leaving one out would leave its labels in.
+ */
+function counterOfCopies(): (text: string) => (item: string) => boolean {
+  const counted = new Map<string, Map<string, number>>();
+  return (text) => {
+    const words = text
+      .toLowerCase()
+      .replace(/[\s\p{P}]+/gu, ' ')
+      .trim();
+    const most = counted.get(words) ?? new Map<string, number>();
+    counted.set(words, most);
+    const own = new Map<string, number>();
+    return (item) => {
+      const times = (own.get(item) ?? 0) + 1;
+      own.set(item, times);
+      if (times <= (most.get(item) ?? 0)) return false;
+      most.set(item, times);
+      return true;
+    };
+  };
+}
+
 /** A dictionary for any schema, from its type names and training triggers. ACE and TAC types get the shipped words. */
 export async function deriveDictionary(
   examples: readonly EventExample[],
@@ -60,9 +84,11 @@ export async function deriveDictionary(
 
   const counts = new Counts();
   const words = new Map<string, string>();
+  const [triggersIn, termsIn] = [counterOfCopies(), counterOfCopies()];
   for (const { text, events } of examples) {
+    const isNew = triggersIn(text);
     for (const { term, type } of triggersOf(language.read(text), events)) {
-      if (!entries.has(type)) continue;
+      if (!entries.has(type) || !isNew(`${type}\n${term.key}`)) continue;
       counts.addTriggers(term.key, type);
       words.set(term.key, term.lemma);
     }
@@ -71,8 +97,9 @@ export async function deriveDictionary(
   const findTerms = termFinder([...words.keys(), ...listedKeys]);
   const others = new Map<string, Token>();
   for (const { text } of examples) {
+    const isNew = termsIn(text);
     for (const term of findTerms(language.read(text))) {
-      counts.addOccurrence(term.key);
+      if (isNew(term.key)) counts.addOccurrence(term.key);
       if (!words.has(term.key) && !others.get(term.key)?.pos) others.set(term.key, term);
     }
   }

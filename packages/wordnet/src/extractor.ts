@@ -68,12 +68,14 @@ export async function createExtractor(
       const terms = findTerms(tokens);
       const own = without && countsOf(terms, triggersOf(tokens, without));
       const hints = terms.flatMap((term) => {
-        const { lemma, start, end } = term;
-        return ranker
-          .guesses(term, own)
+        const { start, end, others = [] } = term;
+        return [term, ...others]
+          .flatMap((reading) => ranker.guesses(reading, own).map((guess) => ({ lemma: reading.lemma, ...guess })))
           .filter(({ score, similarity }) => score >= minScore && similarity > threshold)
+          .sort((a, b) => b.score - a.score)
+          .filter(({ type }, i, all) => all.findIndex((guess) => guess.type === type) === i)
           .slice(0, typesPerWord)
-          .map((guess) => ({ text: text.slice(start, end), lemma, start, end, ...guess }));
+          .map(({ lemma, ...guess }) => ({ text: text.slice(start, end), lemma, start, end, ...guess }));
       });
       const best = hints.sort((a, b) => b.score - a.score).slice(0, limit);
       return best.sort((a, b) => a.start - b.start);

@@ -14,6 +14,8 @@ export interface Term {
   form: string;
   /** Set for the nouns and verbs of WordNet. */
   pos?: Pos;
+  /** What else a verb may be: `found` beside `find`. Counts go to the likeliest reading alone. */
+  others?: Term[];
 }
 
 export interface Token extends Term {
@@ -40,13 +42,16 @@ const stemmed = ['de', 'es', 'fr', 'it', 'nl', 'no', 'pt', 'ru', 'sv', 'uk'];
 const letter = String.raw`(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}])[\p{L}\p{M}\p{N}]`;
 const tokenPattern = new RegExp(String.raw`(?:${letter}){1,64}(?:['’]t\b)?|['’](?:s|d|m|ll|re|ve)\b|\S`, 'gu');
 
+const beforeInfinitive = /^(to|will|'ll|would|shall|should|can|could|might|must|won't|didn't)$/;
+
 const split = (text: string) => [...text.matchAll(tokenPattern)];
 const normal = ([word]: RegExpMatchArray) => word.toLowerCase().normalize().replace('’', "'");
-const place = ({ lemma, key, form, pos }: Term, { 0: word, index }: RegExpExecArray): Token => ({
+const place = ({ lemma, key, form, pos, others }: Term, { 0: word, index }: RegExpExecArray): Token => ({
   lemma,
   key,
   form,
   pos,
+  others,
   start: index,
   end: index + word.length,
 });
@@ -66,19 +71,23 @@ async function loadEnglish(): Promise<Language> {
 
   const keyOf = cached((word: string) => {
     if (wordnet.has(word, 'v') || wordnet.has(word, 'n')) return word;
-    return lemmatize(word, 'v') ?? lemmatize(word, 'n') ?? stem(word);
+    return lemmatize(word, 'v').at(0) ?? lemmatize(word, 'n').at(0) ?? stem(word);
   });
   const termsAs = (...choices: Pos[]) =>
     cached((word: string): Term => {
       for (const pos of choices) {
-        const lemma = lemmatize(word, pos);
-        if (lemma) return { lemma, key: lemma, form: word, pos };
+        const [first, ...others] = lemmatize(word, pos).map((lemma): Term => ({ lemma, key: lemma, form: word, pos }));
+        // `fined` cannot be from `fin`, so two lemmas are in doubt only where one is the word or its stem ends in "ng".
+        const inDoubt = pos === 'v' && (wordnet.has(word, pos) || word.endsWith('nging'));
+        if (first) return { ...first, others: inDoubt ? others : undefined };
       }
       return { lemma: word, key: keyOf(word), form: word };
     });
   const [noun, verb, participle, other] = [termsAs('n', 'v'), termsAs('v', 'n'), termsAs('v'), termsAs()];
 
-  function termOf(word: string, tagged: string): Term {
+  function termOf(word: string, tagged: string, previous = ''): Term {
+    if (tagged === 'VERB' && beforeInfinitive.test(previous) && wordnet.has(word, 'v'))
+      return { lemma: word, key: word, form: word, pos: 'v' };
     if (tagged === 'NOUN' || tagged === 'PROPN') return noun(word);
     if (tagged === 'VERB') return verb(word);
     // The tagger takes `married` and `wounded` for adjectives.
@@ -92,7 +101,7 @@ async function loadEnglish(): Promise<Language> {
       const matches = split(text);
       const words = matches.map(normal);
       const tags = tag(words);
-      return matches.map((match, index) => place(termOf(words[index], tags[index]), match));
+      return matches.map((match, index) => place(termOf(words[index], tags[index], words[index - 1]), match));
     },
   };
 }

@@ -7,8 +7,11 @@ const endings: Record<Pos, string[][]> = {
   v: 's: ies:y es: ed:e ed: ing:e ing:'.split(' ').map((rule) => rule.split(':')),
 };
 
-/** Gives the form under which WordNet lists a word, if it does. */
-export type Lemmatizer = (word: string, pos: Pos) => string | undefined;
+/** Gives the forms under which WordNet lists a word, likeliest first: `found` is from `find`, or is `found`. */
+export type Lemmatizer = (word: string, pos: Pos) => string[];
+
+/** Verbs that are commoner than the verbs whose past they spell. */
+const seldomPast = new Set(['wound', 'rent']);
 
 /** WordNet's own method, since wink-nlp's lemmas are not always words of WordNet, or the right ones. */
 export function loadLemmatizer(wordnet: WordNet): Lemmatizer {
@@ -22,6 +25,11 @@ export function loadLemmatizer(wordnet: WordNet): Lemmatizer {
     const regular = endings[pos]
       .filter(([ending]) => word.endsWith(ending))
       .map(([ending, replacement]) => word.slice(0, -ending.length) + replacement);
-    return [irregular[pos][word], word, ...regular].find((form) => form && wordnet.has(form, pos));
+    // `singing` is from `sing`, as `singe` keeps its e.
+    if (word.endsWith('nging')) regular.reverse();
+    const forms = [seldomPast.has(word) ? word : undefined, irregular[pos][word], word, ...regular];
+    return [...new Set(forms)]
+      .filter((form) => form !== undefined)
+      .filter((form) => form !== '' && wordnet.has(form, pos));
   };
 }

@@ -20,7 +20,7 @@ export async function relatedWords(lists: readonly (readonly string[])[]): Promi
   const narrower = ({ line, pos }: Synset) =>
     [...line.matchAll(/ ~ (\d{8})/g)].map(([, offset]) => wordnet.synset(pos, Number(offset)));
   const sensesOf = (word: string, pos: Pos) => {
-    const lemma = lemmatize(word.trim().toLowerCase().replaceAll(' ', '_'), pos);
+    const lemma = lemmatize(word.trim().toLowerCase().replaceAll(' ', '_'), pos).at(0);
     if (!lemma) return [];
     const senses = wordnet.senses(lemma, pos).slice(0, SENSES);
     return senses.map((sense, rank) => ({

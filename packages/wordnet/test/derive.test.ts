@@ -49,7 +49,7 @@ test("a user's concepts are kept, and the triggers of types outside the schema s
 });
 
 test('a word that is seldom a trigger is dropped, unless its type has no training events', async () => {
-  const train = [...examples, ...Array(30).fill(example('A strike and a flood.'))];
+  const train = [...examples, ...Array.from({ length: 30 }, (_, day) => example(`Day ${day}: a strike and a flood.`))];
   const extractor = await createExtractor(await deriveDictionary(train, { types: ['Strike', 'Flood'] }));
   expect(extractor.extract('A strike and a flood.').map(({ type }) => type)).toEqual(['Flood']);
 });
@@ -74,4 +74,14 @@ test('recall and noise are measured for each type', async () => {
     ...{ triggers: 2, hints: 2, recall: 0.5, noise: 0.5, hintsPerText: 1 },
     byType: { A: { triggers: 2, hints: 1, recall: 0.5, noise: 0 }, B: { triggers: 0, hints: 1, recall: 0, noise: 1 } },
   });
+});
+
+test('a copy of a training sentence gives it no hint', async () => {
+  const events = [{ type: 'A', text: 'zibbed', start: 5, end: 11 }];
+  const once = [{ text: 'They zibbed it.', events }];
+  const dictionary = await deriveDictionary([...once, ...once, { text: 'they zibbed  it', events }]);
+  expect(dictionary).toEqual(await deriveDictionary(once));
+  const extractor = await createExtractor(dictionary);
+  expect(extractor.extract('They zibbed it.', { without: events })).toEqual([]);
+  expect(extractor.extract('We zibbed them.')).toMatchObject([{ text: 'zibbed', type: 'A' }]);
 });

@@ -31,6 +31,27 @@ test('WordNet finds synonyms, and words of the other part of speech', async () =
   expect(named(hints)).toEqual(['perished Die', 'destruction Ruin']);
 });
 
+test.for([
+  ['They will found a firm.', 'found', 'find', 'establish'],
+  ['Monks found new abbeys every year.', 'found', 'find', 'establish'],
+  ['Shells wound three.', 'wound', 'wind', 'injure'],
+  ['They rent a flat.', 'rent', 'rend', 'lease'],
+  ['He was swinging a bat.', 'swing', 'swinge', 'sway'],
+  ['Loggers fell trees.', 'fell', 'fall', 'cut'],
+])('in "%s" the lemma "%s" is a candidate', async ([text, own, rival, synonym]) => {
+  const ownHint = expect.objectContaining({ lemma: own, type: 'Own' });
+  expect(await hintsOf({ Own: [own], Rival: [rival] }, text)).toContainEqual(ownHint);
+  expect(await hintsOf({ Own: [synonym] }, text, { minScore: 0 })).toContainEqual(ownHint);
+});
+
+test('a past tense still finds its verb, and so does a dictionary that lists the rarer lemma', async () => {
+  expect(named(await hintsOf({ A: ['find'], B: ['wind'] }, 'She found it and wound it.'))).toEqual([
+    'found A',
+    'wound B',
+  ]);
+  expect(named(await hintsOf({ A: ['swinge'] }, 'He was swinging it.'))).toEqual(['swinging A']);
+});
+
 test('similarity must be strictly above the threshold', async () => {
   const at = (threshold) => hintsOf({ Die: ['killing'] }, 'It was a homicide.', { threshold, minScore: 0 });
   const [{ similarity }] = await at(0.8);
