@@ -3,6 +3,7 @@ import {
   type Pair,
   type Piece,
   type Random,
+  referentsIn,
   type RelationExample,
   speakersOf,
   type Turn,
@@ -115,17 +116,56 @@ function piecesOf(text: string, cast: Cast, hidden: Range[], keep: number): Piec
   return [...pieces, { text: text.slice(at), keep }];
 }
 
+const firstOf = (name: string) => /^(\p{Lu}\p{Ll}+) \p{Lu}/u.exec(name)?.[1];
+
+/** By the dialogue, because each of its pairs asks. */
+const knownFirstNames = new WeakMap<Turn[], Map<string, string>>();
+
+/** The first name of each speaker who has a full one, where it can mean nobody else. */
+function firstNamesOf(turns: Turn[]): Map<string, string> {
+  if (knownFirstNames.has(turns)) return knownFirstNames.get(turns)!;
+  const speakers = [...new Set(turns.flatMap(speakersOf))];
+  const full = speakers.filter(firstOf);
+  const named =
+    full.length > 0
+      ? referentsIn(
+          turns.map(({ text }) => text),
+          speakers,
+        )
+      : [];
+  const bearers = new Map<string, number>();
+  for (const name of new Set([...speakers, ...named.flat()])) {
+    const first = firstOf(name) ?? name;
+    bearers.set(first, (bearers.get(first) ?? 0) + 1);
+  }
+  const found = new Map(full.flatMap((name) => (bearers.get(firstOf(name)!) === 1 ? [[name, firstOf(name)!]] : [])));
+  knownFirstNames.set(turns, found);
+  return found;
+}
+
 /**
- * Where a dialogue is too long, the turns that name an argument of `focus` are cut last, and before them those that
- * an argument speaks.
+ * How long each turn stays where a dialogue must be cut. An argument has turns that name it and turns that it speaks.
+ * Whichever of these are rarest go last, so that the commoner cannot crowd them out.
  */
+function priorities(turns: Turn[], focus: Pair | undefined): number[] {
+  const kinds = (focus ? [focus.head.trim(), focus.tail.trim()] : []).flatMap((name) => [
+    turns.map(({ text }) => occurrences(text, name, 'i').length + occurrences(text, firstOf(name) ?? '').length > 0),
+    turns.map((turn) => speakersOf(turn).includes(name)),
+  ]);
+  const size = (kind: boolean[]) => kind.filter(Boolean).length;
+  kinds.sort((a, b) => size(a) - size(b));
+  return turns.map((_, i) => kinds.reduce((keep, kind) => 2 * keep + Number(kind[i]), 0));
+}
+
 export function dialoguePieces(turns: Turn[], cast: Cast, focus?: Pair, hidden: Range[][] = []): Piece[] {
-  const names = focus ? [focus.head.trim(), focus.tail.trim()] : [];
+  const keeps = priorities(turns, focus);
+  // A speaker's label becomes a token, so "Ana" must become that of "Ana Voss", or nothing would tie the two.
+  const called = new Map(cast);
+  for (const [name, first] of firstNamesOf(turns))
+    if (cast.has(name) && first !== focus?.head && first !== focus?.tail) called.set(first, cast.get(name)!);
   return turns.flatMap((turn, i) => {
-    const named = names.some((name) => occurrences(turn.text, name, 'i').length > 0);
-    const keep = named ? 2 : Number(speakersOf(turn).some((speaker) => names.includes(speaker)));
     const lead = `${i > 0 ? ' ' : ''}${turn.speaker && `${turn.speaker}: `}`;
     const shifted = (hidden[i] ?? []).map(([start, end]): Range => [lead.length + start, lead.length + end]);
-    return piecesOf(lead + turn.text, cast, shifted, keep);
+    return piecesOf(lead + turn.text, called, shifted, keeps[i]);
   });
 }

@@ -49,6 +49,8 @@ export type RelationExample = {
   /** In the input of a prediction: it came without pairs, so they are to be proposed. */
   raw?: boolean;
   truncated?: boolean;
+  /** In a prediction: the speakers and names that are in no proposed pair, because there were too many. */
+  omitted?: string[];
 } & ({ turns: Turn[]; text?: undefined } | { text: string; turns?: undefined });
 
 export type Example = EventExample | RelationExample;
