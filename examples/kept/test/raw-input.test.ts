@@ -67,6 +67,20 @@ describe('the threshold for raw input', () => {
   });
 });
 
+test('of two directions the likelier is reported, unless the training data has that relation both ways', async () => {
+  const task = answering({ 'Ana Tomas': 0.6, 'Tomas Ana': 0.55, 'Ben Tomas': 0.7, 'Tomas Ben': 0.8 });
+  const mutual = [{ turns, pairs: [...dialogues[0].pairs, pair('Tomas', 'Ana', 'spouse')] }];
+  const found = [];
+  for (const train of [dialogues, mutual]) {
+    const pipeline = await owned(Pipeline.train(task, train, { ...quiet, settings, dev: train }));
+    found.push(relatedIn((await pipeline.predict([{ turns, pairs: [], raw: true }]))[0]));
+  }
+  expect(found).toEqual([
+    ['Ana Tomas', 'Tomas Ben'],
+    ['Ana Tomas', 'Ben Tomas', 'Tomas Ana', 'Tomas Ben'],
+  ]);
+});
+
 test('a model that saw only related pairs refuses to propose any, and says why', async () => {
   const rows = [{ text: 'the cook married the baker', pairs: [pair('the cook', 'the baker', 'spouse')] }];
   const task = answering({ 'the cook the baker': 0.9 });

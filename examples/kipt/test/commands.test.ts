@@ -195,7 +195,7 @@ describe('a mistake exits with 2 and one message', () => {
     ['a config that is no JSON', train('--config', save({ 'a.json': '{' })), /a\.json is not JSON/],
     ['a wrong flag', train('--epochs', '0'), /--epochs.*whole number from 1 up/],
     ['a missing flag', ['train', data], /--out/],
-    ['an encoder for a T5', train('--backbone', fixture('roberta')), /needs a T5/],
+    ['an encoder for a T5', train('--dev', data, '--backbone', fixture('roberta')), /needs a T5/],
     ['a file for a folder', train('--out', data), /data\.jsonl.*A file is in the place of a folder/],
     ['a folder that holds a model', train('--out', model), /already holds a model/],
     ['a folder without a model', ['predict', dirname(data), data], /has no bundle\.json/],

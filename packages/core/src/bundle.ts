@@ -27,13 +27,23 @@ import {
 } from './bundle-folder.js';
 import type { PromptModel } from './models/prompt-model.js';
 
+/** How a task answers raw input. */
+const rawRuleSchema = z.object({
+  /** The least score that is reported. */
+  minScore: z.number().optional(),
+  /** The types of relation that never hold in both directions. */
+  oneWay: z.array(z.string()).optional(),
+  /** Why the model must not be given raw input. */
+  refusal: z.string().optional(),
+});
+export type RawRule = z.infer<typeof rawRuleSchema>;
+
 const taskSchema = z.object({
   name: z.string(),
   labels: z.array(z.string()),
   settings: z.record(z.string(), z.unknown()),
   state: z.unknown().optional(),
-  /** How raw input is answered: the least score that is reported, or why it is refused. */
-  raw: z.object({ minScore: z.number().optional(), refusal: z.string().optional() }).optional(),
+  raw: rawRuleSchema.optional(),
 });
 
 const contentSchema = z.object({

@@ -4,7 +4,7 @@ import { InputError } from '@ie-prompt/data/errors';
 import type { Precision } from '@ie-prompt/engine';
 import { blame, hasCheckpoint, type LoopOptions, nameOf, runIn, type TrainResult } from '@ie-prompt/trainer';
 import { createHash } from 'node:crypto';
-import { openBundle, type SaveOptions } from '../bundle.js';
+import { openBundle, type RawRule, type SaveOptions } from '../bundle.js';
 import type { Exported, ExportOptions } from '../export/export.js';
 import { withinBudget } from '../models/batches.js';
 import type { PredictOptions } from '../models/prompt-model.js';
@@ -64,7 +64,7 @@ export class Pipeline<
   result?: TrainResult;
   /** Likewise: the headline score on dev as it is labelled, and the score on raw input. */
   dev?: { score: number; raw?: RawScore };
-  #raw: { minScore?: number; refusal?: string } = {};
+  #raw: RawRule = {};
 
   private constructor(
     readonly task: Task<E, Settings, State, Scores>,
@@ -109,7 +109,7 @@ export class Pipeline<
     try {
       const { checkpoints, log, signal, onStep, onEpoch } = options;
       pipeline.#noteStrangers(dev.stated);
-      pipeline.#raw = { refusal: task.raw?.refusal?.(train.all) };
+      pipeline.#raw = task.raw?.ruleFor?.(train.all) ?? {};
       if (pipeline.#raw.refusal) pipeline.#note(pipeline.#raw.refusal);
       for (const example of dev.all) {
         signal?.throwIfAborted();
@@ -184,9 +184,8 @@ export class Pipeline<
       throw error;
     });
     const wasCut = (i: number) => inputs[i] !== examples[i] && inputs[i].truncated;
-    const { minScore } = this.#raw;
     return results
-      .map((result, i) => (minScore && isRaw(examples[i]) && this.task.raw?.above?.(result, minScore)) || result)
+      .map((result, i) => (isRaw(examples[i]) && this.task.raw?.apply?.(result, this.#raw)) || result)
       .map((result, i) => (wasCut(i) ? { ...result, truncated: true } : result));
   }
 

@@ -3,6 +3,7 @@ import type { Example, Kind, ReadOptions } from '@ie-prompt/data';
 import type { Score } from '@ie-prompt/metrics';
 import type { LoopOptions, TrainResult } from '@ie-prompt/trainer';
 import type { z } from 'zod';
+import type { RawRule } from '../bundle.js';
 import type { Inspection } from '../models/inspect.js';
 import type { PredictOptions, PromptModel } from '../models/prompt-model.js';
 import type { Experiment } from './experiment.js';
@@ -36,11 +37,11 @@ export interface RawInput<E> {
     predict: Predictor<E>,
     limit?: number,
   ): Promise<RawMeasure | undefined>;
-  /** Why a model that was trained on these examples must not be given raw input. */
-  refusal?(train: readonly E[]): string | undefined;
-  /** The least score that is reported for raw input, where that has a threshold of its own. */
+  /** What the training examples say of how raw input is to be answered. */
+  ruleFor?(train: readonly E[]): RawRule;
+  /** The rule's `minScore`, where raw input has a threshold of its own. */
   threshold?(scoreAt: RawMeasure['scoreAt']): number;
-  above?(result: E, minScore: number): E;
+  apply?(result: E, rule: RawRule): E;
 }
 
 /** What all tasks over one kind of example share. Spread `eventDetection` or `relationExtraction` into a task. */
