@@ -1,15 +1,12 @@
 /** Puts a server under load, and compares it with the same model's batch prediction. */
 import { collect, openModel } from '@ie-prompt/core';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { Agent, request } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
+import { printLongRequests } from './long-requests.js';
 import { memoryOf, memoryOfChildren } from './processes.js';
-import { here } from './setup.js';
+import { startServer } from './server.js';
 
-const [name, bundle, data] = process.argv.slice(2);
-if (!data) throw new Error('Usage: node tools/bench/load.js kipt|kept BUNDLE DATA');
+const [name, bundle, data, only] = process.argv.slice(2);
+if (!data) throw new Error('Usage: node tools/bench/load.js kipt|kept BUNDLE DATA [--only-long]');
 const [CLIENTS, SECONDS, WARM_UP, BATCH_SECONDS] = [32, 60, 5, 15];
 
 const task = (await import(`@ie-prompt/${name}`))[name];
@@ -31,23 +28,13 @@ async function batchRate() {
   return (1000 * (times.length - 1 - first)) / (times.at(-1) - times[first]);
 }
 
-const agent = new Agent({ keepAlive: true });
-
-async function ask(url, body) {
-  const options = { agent, method: body ? 'POST' : 'GET', headers: { 'content-type': 'application/json' } };
-  const [response] = await once(request(url, options).end(JSON.stringify(body)), 'response');
-  await text(response);
-  return response.statusCode === 200;
-}
-
 async function underLoad() {
-  const words = [here(`../../examples/${name}/bin/${name}.js`), 'serve', bundle, '--port', '0'];
-  const server = spawn(process.execPath, words, { stdio: ['ignore', 'pipe', 'inherit'] });
-  const [url] = /http:\S+/.exec(await once(server.stdout, 'data'));
+  const server = await startServer(name, bundle);
+  const ask = (route, body) => server.ask(route, body).catch(() => false);
   let [sent, answered, errors, going] = [0, 0, 0, true];
   const clients = Array.from({ length: CLIENTS }, async () => {
     while (going)
-      if (await ask(`${url}predict`, [exampleAt(sent++)]).catch(() => false)) answered++;
+      if (await ask('predict', [exampleAt(sent++)])) answered++;
       else errors++;
   });
 
@@ -55,7 +42,7 @@ async function underLoad() {
   const [start, before, health, memory] = [performance.now(), answered, [], []];
   for (let elapsed = 0; elapsed < SECONDS; elapsed = (performance.now() - start) / 1000) {
     const asked = performance.now();
-    if (!(await ask(`${url}health`))) errors++;
+    if (!(await ask('health'))) errors++;
     health.push(performance.now() - asked);
     if (elapsed > 9.9 * memory.length)
       memory.push(memoryOf(server.pid, 'VmRSS') + memoryOfChildren(server.pid, 'VmRSS'));
@@ -64,20 +51,24 @@ async function underLoad() {
   const rate = (1000 * (answered - before)) / (performance.now() - start);
   going = false;
   await Promise.all(clients);
-  server.kill();
-  await once(server, 'close');
+  await server.stop();
   return { rate, errors, health: health.sort((a, b) => a - b), memory };
 }
 
-// The batch is timed on both sides of the server, as a machine's speed drifts.
-const [first, { rate, errors, health, memory }, second] = [await batchRate(), await underLoad(), await batchRate()];
-console.log(`Batch: ${first.toFixed(1)} examples a second before the server, and ${second.toFixed(1)} after.`);
-console.log(
-  `Server: ${rate.toFixed(1)} a second, ${((200 * rate) / (first + second)).toFixed(0)}% of that; ${errors} errors.`,
-);
-console.log(
-  `Health: ${health[health.length >> 1].toFixed(1)} ms at the median, and ${health.at(-1).toFixed(1)} ms at most.`,
-);
-console.log(
-  `Memory of all its processes, every 10 s: ${memory.map((bytes) => Math.round(bytes / 2 ** 20)).join(', ')} MiB.`,
-);
+async function printLoad() {
+  // The batch is timed on both sides of the server, as a machine's speed drifts.
+  const [first, { rate, errors, health, memory }, second] = [await batchRate(), await underLoad(), await batchRate()];
+  console.log(`Batch: ${first.toFixed(1)} examples a second before the server, and ${second.toFixed(1)} after.`);
+  console.log(
+    `Server: ${rate.toFixed(1)} a second, ${((200 * rate) / (first + second)).toFixed(0)}% of that; ${errors} errors.`,
+  );
+  console.log(
+    `Health: ${health[health.length >> 1].toFixed(1)} ms at the median, and ${health.at(-1).toFixed(1)} ms at most.`,
+  );
+  console.log(
+    `Memory of all its processes, every 10 s: ${memory.map((bytes) => Math.round(bytes / 2 ** 20)).join(', ')} MiB.`,
+  );
+}
+
+if (only !== '--only-long') await printLoad();
+await printLongRequests(name, bundle, examples);

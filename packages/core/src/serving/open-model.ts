@@ -12,6 +12,7 @@ import { inOrder } from './in-order.js';
 import { BATCH_WORK, Pool } from './pool.js';
 import { remoteReplica } from './remote.js';
 import { type Description, localReplica, type ReplicaOptions } from './replica.js';
+import { warmUp } from './warm-up.js';
 import { workOf } from './work.js';
 
 export interface OpenOptions extends ReplicaOptions {
@@ -125,9 +126,15 @@ export async function openModel<E extends Example, Settings extends TrainingSett
   async function start() {
     const own = { ...options, threads: Math.max(1, Math.floor(threads / count)) };
     const replica = await (count > 0 ? remoteReplica(address, path, own) : localReplica(task, folder, options));
-    if (replica.description.fingerprint === fingerprint) return replica;
-    await replica.close();
-    throw new Error(`The model in ${folder} has changed since it was opened. Open it again.`);
+    try {
+      if (replica.description.fingerprint !== fingerprint)
+        throw new Error(`The model in ${folder} has changed since it was opened. Open it again.`);
+      if (options.responsive) await warmUp(replica, task.kind);
+      return replica;
+    } catch (error) {
+      await replica.close();
+      throw error;
+    }
   }
 
   const starts = await Promise.allSettled(Array.from({ length: count || 1 }, start));

@@ -3,10 +3,12 @@ import { MAX_NAMES } from '../tasks/pairs.js';
 
 /** What a prompt costs beside its text, in characters. */
 const PROMPT = 200;
+/** About 512 tokens. The rest of a pair's text is only tokenized and cut, for a small share of the cost. */
+const [LONGEST_PROMPT, CUT_SHARE] = [2500, 0.01];
 
 const CAPITALISED = /(?<=[\p{L},] )\p{Lu}\p{L}+/gu;
 
-/** About how many characters a model reads for an example: its text and a prompt, once for each pair. */
+/** About how many characters a model reads for an example: its text, and a prompt for each pair. */
 export function workOf(example: Example): number {
   const turns = turnsOf(example);
   const once = turns.reduce((sum, { speaker, text }) => sum + speaker.length + text.length + 2, PROMPT);
@@ -16,7 +18,9 @@ export function workOf(example: Example): number {
     ? turns.flatMap((turn) => [...speakersOf(turn), ...(turn.text.match(CAPITALISED) ?? [])])
     : [];
   const names = Math.min(MAX_NAMES, new Set(candidates).size);
-  return once * Math.max(1, example.pairs.length, names * (names - 1));
+  const further = Math.max(1, example.pairs.length, names * (names - 1)) - 1;
+  const cut = Math.max(0, once - LONGEST_PROMPT);
+  return once + further * Math.ceil(once - cut + CUT_SHARE * cut);
 }
 
 /** Items in `count` lists of about equal size, each in the items' own order. */
