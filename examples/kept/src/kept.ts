@@ -207,14 +207,14 @@ export const kept = defineTask({
       inspect: (examples, options) => model.inspect(examples.flatMap(questions), options),
 
       async preview(example) {
-        const asked = questions(example).map((question) => withMasked(question, createRandom(seed)));
-        const masked = await model.previewMasked(asked);
-        return (await model.preview(asked)).map(({ prompt, cut }, i) => ({
-          prompt,
-          cut,
-          target: asked[i].masked.relation,
-          masked: masked[i].prompt,
-        }));
+        const shown = [];
+        // One by one, as each question holds the whole dialogue twice.
+        for (const pair of example.pairs) {
+          const asked = withMasked(questions({ ...example, pairs: [pair] })[0], createRandom(seed));
+          const [[masked], [{ prompt, cut }]] = [await model.previewMasked([asked]), await model.preview([asked])];
+          shown.push({ prompt, cut, target: asked.masked.relation, masked: masked.prompt });
+        }
+        return shown;
       },
     };
   },
