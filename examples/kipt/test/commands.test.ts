@@ -100,7 +100,7 @@ describe('predict', () => {
 });
 
 describe('evaluate', () => {
-  const unseen = { text: 'It was calm.', events: [{ type: 'Rest', text: 'calm' }] };
+  const unseen = { document: 'other', text: 'It was calm.', events: [{ type: 'Rest', text: 'calm' }] };
   const gold = file(...examples, unseen);
 
   test('scores a type that training lacked as a miss, with a note, and agrees with score', async () => {

@@ -21,7 +21,7 @@ export async function score(
 ): Promise<void> {
   const gold = await collect(readExamples(goldFile, options));
   const kind = kindOf(gold[0]);
-  const predicted = await collect(readExamples(predictedFile, { kind }));
+  const predicted = await collect(readExamples(predictedFile, { kind, goldTypes: labelsOf(gold) }));
   // Refuses a type that the two files spell differently.
   labelsOf([...gold, ...predicted]);
   const scores =

@@ -12,3 +12,23 @@ export function fail(where: string, message: string): never {
 export function quote(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 }
+
+/** Names in quotes, for a message: the first ten, and how many more there are. */
+export function list(names: Iterable<string>): string {
+  const all = [...names];
+  return all.slice(0, 10).map(quote).join(', ') + (all.length > 10 ? ` and ${all.length - 10} more` : '');
+}
+
+/** For a `catch` that looks ahead, where bad input is left to be reported when its turn comes. */
+export function passOver(error: unknown): undefined {
+  if (!(error instanceof InputError)) throw error;
+}
+
+/** The result, or nothing if the input is bad. */
+export function unlessRefused<T>(attempt: () => T): T | undefined {
+  try {
+    return attempt();
+  } catch (error) {
+    return passOver(error);
+  }
+}

@@ -12,4 +12,5 @@ export { parseExample, readEvents, readExamples, readRelations, type ReadOptions
 export { listedIn, withoutTypes } from './select.js';
 export { sentencesOf } from './sentences.js';
 export { sampleShots } from './shots.js';
+export { namesOfSplit, type Split } from './split-names.js';
 export { splitByDocument } from './split.js';

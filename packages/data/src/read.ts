@@ -1,9 +1,12 @@
+import { agreementCheck } from './agreement.js';
+import { parserFor } from './conventions.js';
 import { fail, InputError } from './errors.js';
 import { kindOf, type EventExample, type Example, type Kind, type RelationExample } from './examples.js';
 import type { Format } from './formats/index.js';
 import { parseNative } from './formats/native.js';
 import { exampleOf } from './formats/plain.js';
-import { entriesOf, nameOf } from './recognise.js';
+import { isOther, withoutNegatives } from './negatives.js';
+import { nameOf, openInput } from './recognise.js';
 
 export interface ReadOptions {
   /** The format, where it should not be recognised from the file. */
@@ -12,8 +15,14 @@ export interface ReadOptions {
   labelled?: boolean;
   /** The kind to read from a format that holds both. A file of the other kind is an error. */
   kind?: Kind;
-  /** In a Label Studio export, the id of the annotator whose labels count. */
+  /** Whose labels count: an id in a Label Studio export, or in a folder the name of a file or a subfolder. */
   annotator?: string;
+  /** In a Label Studio export with several controls, the names of those that give the event types. */
+  controls?: string[];
+  /** The data is to be trained on, so whatever a folder names as dev or test data is left out. */
+  training?: boolean;
+  /** The data is a system's predictions, and these are the gold data's types. `Other` is a type only if it is one there. */
+  goldTypes?: readonly string[];
   /** Told of whatever was mended or passed over. By default it goes to stderr. */
   onWarning?: (message: string) => void;
 }
@@ -26,16 +35,20 @@ function checkKind(example: Example, kind: Kind | undefined, where: string): voi
 /** Each example with its place. After `onProblem` has been told of a bad record, the reading goes on. */
 export async function* locatedExamples(
   path: string,
-  { from, labelled = true, kind, annotator, onWarning = console.warn }: ReadOptions,
+  { from, labelled = true, goldTypes, onWarning = console.warn, ...wanted }: ReadOptions,
   onProblem?: (problem: InputError) => void,
 ): AsyncGenerator<{ example: Example; where: string }> {
   const warn = (where: string, message: string) => onWarning(`${where}: ${message}`);
-  let fileKind = kind;
+  const input = await openInput(path, from, { ...wanted, labelled, warn });
+  const parse = parserFor(input, { otherIsNegative: goldTypes && !goldTypes.some(isOther), warn });
+  const checkAgreement = labelled && !goldTypes ? agreementCheck() : undefined;
+  let fileKind = wanted.kind;
   let empty = true;
-  for await (const entry of entriesOf(path, from, { labelled, kind, annotator, warn })) {
+  for await (const entry of input.entries()) {
     try {
-      for (const example of await entry.parse()) {
+      for (const example of await parse(entry)) {
         checkKind(example, (fileKind ??= kindOf(example)), entry.where);
+        checkAgreement?.(example, entry);
         empty = false;
         yield { example, where: entry.where };
       }
@@ -72,5 +85,5 @@ export function parseExample<K extends Kind = Kind>(
   const isText = typeof value === 'string' && !labelled;
   const example = isText ? exampleOf(value, kind === 'relations') : parseNative(value, { where, kind, labelled });
   checkKind(example, kind, where);
-  return example as EventExample & RelationExample;
+  return withoutNegatives(example) as EventExample & RelationExample;
 }

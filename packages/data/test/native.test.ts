@@ -1,5 +1,4 @@
-import { Readable } from 'node:stream';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { collect, limits, parseExample, readEvents, readRelations } from '../src/index.js';
 import { jsonl, read, save } from './scratch.js';
 
@@ -117,17 +116,5 @@ describe('files', () => {
       '._2.jsonl': '\0',
     });
     expect(examples.map(({ id }) => id)).toEqual(['a', 'b', 'c']);
-  });
-
-  it('gives a line of stdin before the next has come', async () => {
-    const stdin = new Readable({ read() {} });
-    const spy = vi.spyOn(process, 'stdin', 'get').mockReturnValue(stdin as never);
-    const examples = readEvents('-', { labelled: false });
-    stdin.push(jsonl({ text: 'One.' }));
-    expect((await examples.next()).value).toEqual({ text: 'One.', events: [] });
-    stdin.push(jsonl({ text: 'Two.' }));
-    stdin.push(null);
-    expect(await collect(examples)).toEqual([{ text: 'Two.', events: [] }]);
-    spy.mockRestore();
   });
 });

@@ -1,12 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { speakersOf, turnsOf, type EventExample, type ReadOptions, type RelationExample } from '../src/index.js';
+import { speakersOf, turnsOf, type RelationExample } from '../src/index.js';
 import { samples } from './samples.js';
-import { jsonl, read, type Files } from './scratch.js';
-
-async function triggers(files: Files, options?: ReadOptions) {
-  const examples = (await read(files, options)) as EventExample[];
-  return examples.map(({ text, events }) => events.map(({ type, start, end }) => `${type} ${text.slice(start, end)}`));
-}
+import { jsonl, read, triggers } from './scratch.js';
 
 describe('token formats', () => {
   it('keeps the sentence’s spacing where its tokens are finer', async () => {
@@ -108,7 +103,8 @@ describe('brat', () => {
   it('takes every span for a trigger only in a corpus without events', async () => {
     const first = { 'a.txt': text, 'a.ann': 'T1\tP 0 2\tWe' };
     expect(await triggers(first)).toEqual([['P We']]);
-    expect(await triggers({ ...first, 'b.txt': text, 'b.ann': 'T1\tX 3 7\ttook\nE1\tX:T1' })).toEqual([[], ['X took']]);
+    const second = { 'b.txt': 'We took it.', 'b.ann': 'T1\tX 3 7\ttook\nE1\tX:T1' };
+    expect(await triggers({ ...first, ...second })).toEqual([[], ['X took']]);
   });
 
   it('reads offsets that count a BOM and CR LF', async () => {

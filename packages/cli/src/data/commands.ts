@@ -4,13 +4,19 @@ import type { CheckOptions, ConvertOptions, DownloadOptions } from './actions.js
 // The readers load only when a command runs, so that --help is instant.
 const actions = () => import('./actions.js');
 
+const repeated = (value: string, all: string[] = []) => [...all, value];
+
 function withReadOptions(command: Command): Command {
   return command
     .option('--from <format>', 'the format, where it is not recognised from the file')
     .addOption(
       new Option('--kind <kind>', 'what to read from a format that holds both').choices(['events', 'relations']),
     )
-    .option('--annotator <id>', 'whose labels count in a Label Studio export')
+    .option(
+      '--annotator <id>',
+      "whose labels count: an id in Label Studio, or the name of a folder's file or subfolder",
+    )
+    .option('--control <name>', 'the Label Studio control that gives the event types (repeatable)', repeated)
     .option('--unlabelled', 'accept input without labels, plain text included');
 }
 
@@ -20,10 +26,7 @@ export function addDataCommands(program: Command): void {
     .description('print data of any supported format as native JSON Lines')
     .argument('<file>', 'a file, a folder, or - for stdin')
     .option('--documents <list>', 'keep only the documents that this split list names')
-    .option('--skip-type <type>', 'leave out labels of this type (repeatable)', (type, all?: string[]) => [
-      ...(all ?? []),
-      type,
-    ])
+    .option('--skip-type <type>', 'leave out labels of this type (repeatable)', repeated)
     .action(async (file: string, options: ConvertOptions) => (await actions()).convert(file, options));
 
   withReadOptions(program.command('check'))

@@ -33,6 +33,15 @@ describe('convert', () => {
     expect((await run('convert', corpus, '--documents', list('a\nc'))).error).toMatch(/dev\.ids:2: .*first "c"/);
   });
 
+  it('takes the event types from the Label Studio control that it is given', async () => {
+    const result = [
+      { type: 'labels', from_name: 'ner', value: { start: 0, end: 2, labels: ['Thing'] } },
+      { type: 'labels', from_name: 'event', value: { start: 3, end: 7, labels: ['Fall'] } },
+    ];
+    const file = save({ 'a.json': jsonl({ data: { text: 'It fell.' }, annotations: [{ result }] }) });
+    expect((await run('convert', file, '--control', 'event')).stdout).toBe(jsonl(fell));
+  });
+
   it('takes a transcript when told to', async () => {
     const { stdout } = await run('convert', save({ 'a.txt': 'Ana: Hi.' }), '--unlabelled', '--kind', 'relations');
     expect(stdout).toBe(jsonl({ turns: [{ speaker: 'Ana', text: 'Hi.' }], pairs: [], raw: true }));
@@ -54,7 +63,7 @@ describe('check', () => {
 
   it('reports every bad record and clashing spellings, and then fails', async () => {
     const [shifted, respelt] = [{ start: 2 }, { type: 'fall' }].map((change) => ({
-      ...fell,
+      text: 'We fell.',
       events: [{ ...fell.events[0], ...change }],
     }));
     const { stdout, error } = await run(

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Example } from '../examples.js';
 import { groupBy } from '../group-by.js';
 import { fileSource, wholeText } from '../input/source.js';
-import { placeSpans } from '../input/spans.js';
+import { placeSpans, type Unit } from '../input/spans.js';
 import { words } from '../input/validate.js';
 import { asInSource, children, offsetAttribute, readXml, tags } from '../input/xml.js';
 import type { CorpusFormat } from './format.js';
@@ -15,7 +15,7 @@ const mention = z.object({ ID: words, anchor: z.object({ charseq }) });
 const event = z.object({ TYPE: words, SUBTYPE: words, event_mention: children(mention) });
 const apf = z.object({ source_file: z.object({ document: z.object({ event: children(event) }) }) });
 
-async function readDocument(stem: string): Promise<Example[]> {
+async function readDocument(stem: string, unit?: Unit): Promise<Example[]> {
   const path = `${stem}.apf.xml`;
   const { source_file } = await readXml(path, apf);
   // Offsets count all that is not a tag, the header included, and include the end.
@@ -29,7 +29,7 @@ async function readDocument(stem: string): Promise<Example[]> {
       where: `${path}, mention ${ID}`,
     })),
   );
-  const events = placeSpans(text, spans, { loose: true }).sort((a, b) => a.start - b.start);
+  const events = placeSpans(text, spans, { loose: true, unit }).sort((a, b) => a.start - b.start);
   return [{ id: basename(stem), document: basename(stem), text, events }];
 }
 
@@ -45,7 +45,7 @@ export const ace: CorpusFormat = {
     const stems = new Set(paths.map((path) => path.replace(endings, '')));
     for (const copies of groupBy(stems, (stem) => basename(stem)).values()) {
       const stem = lastPass(copies);
-      if (stem) yield { where: `${stem}.apf.xml`, parse: () => readDocument(stem) };
+      if (stem) yield { where: `${stem}.apf.xml`, parse: (unit?: Unit) => readDocument(stem, unit) };
       else warn(copies[0], 'this document is in several folders, and none is a finished pass, so it is left out.');
     }
   },

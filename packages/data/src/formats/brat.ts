@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
-import { parse } from 'node:path';
-import { fail, InputError, quote } from '../errors.js';
+import { readdir } from 'node:fs/promises';
+import { dirname, join, parse, resolve } from 'node:path';
+import { fail, InputError, passOver, quote } from '../errors.js';
 import type { EventMention, Example } from '../examples.js';
+import { filesUnder } from '../input/files.js';
 import { checkEntityCount, pairsOf, type Link } from '../input/pairs.js';
-import { fileSource, linesOf, wholeText } from '../input/source.js';
-import { placeSpans, type StatedSpan } from '../input/spans.js';
+import { failOnFile, fileSource, linesOf, wholeText } from '../input/source.js';
+import { placeSpans, type StatedSpan, type Unit } from '../input/spans.js';
 import type { CorpusFormat } from './format.js';
 
 interface Standoff {
@@ -13,6 +15,8 @@ interface Standoff {
   events: Map<string, { type: string; trigger: string; where: string }>;
   links: Link[];
 }
+
+const endings = /\.(ann|a2)$/;
 
 const sibling = (path: string, ending: string) => path.replace(/(\.\w+)?$/, ending);
 
@@ -68,8 +72,8 @@ async function readStandoff(path: string): Promise<Standoff> {
 }
 
 /** A broken span becomes the stretch from its first fragment to its last. */
-function place(text: string, spans: StatedSpan[][]): { text: string; placed: EventMention[] } {
-  const fragments = placeSpans(text, spans.flat(), { loose: true });
+function place(text: string, spans: StatedSpan[][], unit?: Unit): { text: string; placed: EventMention[] } {
+  const fragments = placeSpans(text, spans.flat(), { loose: true, codePoints: true, unit });
   let next = 0;
   const placed = spans.map(({ length }) => {
     const own = fragments.slice(next, (next += length));
@@ -81,11 +85,11 @@ function place(text: string, spans: StatedSpan[][]): { text: string; placed: Eve
 }
 
 /** brat counts a byte order mark as a character, but an editor may have added one after the labelling. */
-async function placeInFile(path: string, spans: StatedSpan[][]) {
+async function placeInFile(path: string, spans: StatedSpan[][], unit?: Unit) {
   const marked = await wholeText(fileSource(path, { keepMark: true }));
-  if (!marked.startsWith('\uFEFF')) return place(marked, spans);
+  if (!marked.startsWith('\uFEFF')) return place(marked, spans, unit);
   try {
-    return place(marked.slice(1), spans);
+    return place(marked.slice(1), spans, unit);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const earlier = ({ start = 0, end = 0, ...span }: StatedSpan) => ({
@@ -96,49 +100,82 @@ async function placeInFile(path: string, spans: StatedSpan[][]) {
     return place(
       marked.slice(1),
       spans.map((fragments) => fragments.map(earlier)),
+      unit,
     );
   }
 }
 
-async function readEvents(textPath: string, { spans, events }: Standoff, hasEvents: boolean): Promise<Example> {
+async function readEvents(
+  textPath: string,
+  { spans, events }: Standoff,
+  triggerTypes: Set<string>,
+  unit?: Unit,
+): Promise<Example> {
   const triggers = [...events.values()].map(({ type, trigger, where }) => {
     const fragments = spans.get(trigger) ?? fail(where, `the event's trigger ${trigger} is missing. Add its line.`);
     return fragments.map((fragment) => ({ ...fragment, type }));
   });
-  const { text, placed } = await placeInFile(textPath, hasEvents ? triggers : [...spans.values()]);
+  const named = new Set([...events.values()].map(({ trigger }) => trigger));
+  const others = [...spans]
+    .filter(([id, [{ type }]]) => !named.has(id) && (triggerTypes.size === 0 || triggerTypes.has(type)))
+    .map(([, fragments]) => fragments);
+  const { text, placed } = await placeInFile(textPath, [...triggers, ...others], unit);
   return { text, events: placed };
 }
 
-async function readRelations(textPath: string, { spans, events, links }: Standoff): Promise<Example> {
+async function readRelations(textPath: string, { spans, events, links }: Standoff, unit?: Unit): Promise<Example> {
   const spanOf = (id: string) => events.get(id)?.trigger ?? id;
   const between = links.map((link) => ({ ...link, head: spanOf(link.head), tail: spanOf(link.tail) }));
-  const { text, placed } = await placeInFile(textPath, [...spans.values()]);
+  const { text, placed } = await placeInFile(textPath, [...spans.values()], unit);
   const entities = new Map([...spans.keys()].map((id, index) => [id, placed[index]]));
   return { text, pairs: pairsOf(entities, between, textPath) };
 }
 
-async function anyLine(paths: string[], pattern: RegExp): Promise<boolean> {
-  for (const path of paths) {
-    for await (const { line } of annotationLines(path)) if (pattern.test(line)) return true;
-  }
-  return false;
+/**
+ * The corpus that a file or a folder is part of. That is all under the nearest `annotation.conf`, which brat too looks
+ * for upwards, or else the folder itself.
+ */
+async function corpusOf(path: string, isFile: boolean): Promise<string[]> {
+  const own = resolve(isFile ? dirname(path) : path);
+  let root = own;
+  const isConfigured = () => existsSync(join(root, 'annotation.conf'));
+  while (!isConfigured() && root !== dirname(root)) root = dirname(root);
+  if (isConfigured()) return filesUnder(root);
+  if (!isFile) return filesUnder(own);
+  const names = await readdir(own).catch((error) => failOnFile(own, error));
+  return names.map((name) => join(own, name));
 }
 
-/** The triggers are those of the `E` lines. In a corpus without any, every span is one. */
+async function survey(paths: Iterable<string>) {
+  const triggerTypes = new Set<string>();
+  let hasLinks = false;
+  for (const path of paths) {
+    const standoff = await readStandoff(path).catch(passOver);
+    for (const { type } of standoff?.events.values() ?? []) triggerTypes.add(type);
+    hasLinks ||= Boolean(standoff?.links.length);
+  }
+  return { triggerTypes, hasLinks };
+}
+
+/** The triggers are the spans of the types that the corpus's `E` lines have. In a corpus without any, every span is one. */
 export const brat: CorpusFormat = {
-  endings: /\.(ann|a2)$/,
+  endings,
   async *read(paths, request) {
-    const hasEvents = await anyLine(paths, /^E\S*\t/);
-    const kind = request.kind ?? (!hasEvents && (await anyLine(paths, /^[R*]\S*\t/)) ? 'relations' : 'events');
+    const corpus = await corpusOf(request.path, paths.includes(request.path));
+    const all = [...corpus.filter((path) => endings.test(path)), ...paths.map((path) => resolve(path))];
+    const { triggerTypes, hasLinks } = await survey(new Set(all));
+    const kind = request.kind ?? (triggerTypes.size === 0 && hasLinks ? 'relations' : 'events');
     for (const path of paths) {
       const { name } = parse(path);
       const textPath = sibling(path, '.txt');
       yield {
         where: path,
-        async parse() {
+        async parse(unit) {
           const standoff = await readStandoff(path);
           const example =
-            kind === 'events' ? readEvents(textPath, standoff, hasEvents) : readRelations(textPath, standoff);
+            kind === 'events'
+              ? readEvents(textPath, standoff, triggerTypes, unit)
+              : readRelations(textPath, standoff, unit);
           return [{ id: name, document: name, ...(await example) }];
         },
       };

@@ -26,7 +26,7 @@ export const dialogre = jsonFormat({
         fail(place.where, `"r" and "t" of ${quote(x)} and ${quote(y)} differ in length. Write "" for no trigger.`);
       }
       const relations = r.map((type, index) => defined({ type, trigger: t?.[index] || undefined }));
-      return { head: x, tail: y, relations: relations.filter(({ type }) => type !== 'unanswerable') };
+      return { head: x, tail: y, relations };
     });
     return [{ turns: lines.map((line) => parseTurn(line, place.where)), pairs }];
   },

@@ -5,7 +5,7 @@ import { fail } from '../errors.js';
 import type { Example } from '../examples.js';
 import { filesUnder } from '../input/files.js';
 import { fileSource, wholeText } from '../input/source.js';
-import { placeSpans } from '../input/spans.js';
+import { placeSpans, type Unit } from '../input/spans.js';
 import { words } from '../input/validate.js';
 import { asInSource, children, offsetAttribute, readXml, tags } from '../input/xml.js';
 import type { CorpusFormat } from './format.js';
@@ -27,7 +27,7 @@ const mention = z.object({ id: words, type: typeName, subtype: typeName, trigger
 const hoppers = z.object({ hopper: children(z.object({ event_mention: children(mention) })) });
 const annotation = z.object({ deft_ere: z.object({ doc_id: words, hoppers: children(hoppers) }) });
 
-async function readDocument(path: string, sources: Map<string, string>): Promise<Example[]> {
+async function readDocument(path: string, sources: Map<string, string>, unit?: Unit): Promise<Example[]> {
   const { doc_id: document, hoppers } = (await readXml(path, annotation)).deft_ere;
   const id = basename(path).replace(endings, '');
   const source =
@@ -46,7 +46,7 @@ async function readDocument(path: string, sources: Map<string, string>): Promise
       where: `${path}, mention ${id}`,
     }));
   // Offsets count the tags, so they turn into spaces. A tag that holds a trigger is really text, and stays.
-  const events = placeSpans(marked, spans, { loose: true }).sort((a, b) => a.start - b.start);
+  const events = placeSpans(marked, spans, { loose: true, unit }).sort((a, b) => a.start - b.start);
   const inTrigger = new Uint8Array(marked.length);
   for (const { start, end } of events) inTrigger.fill(1, start, end);
   const text = marked.replace(tags, (tag, at: number) =>
@@ -67,6 +67,6 @@ export const ere: CorpusFormat = {
         .filter((file) => sourceEndings.test(file) && !endings.test(file) && file !== given)
         .map((file) => [basename(file).replace(sourceEndings, ''), file]),
     );
-    for (const path of paths) yield { where: path, parse: () => readDocument(path, sources) };
+    for (const path of paths) yield { where: path, parse: (unit) => readDocument(path, sources, unit) };
   },
 };

@@ -1,13 +1,13 @@
 import { ace } from './ace.js';
 import { brat } from './brat.js';
-import { conll } from './conll.js';
+import { conll } from './conll/index.js';
 import { dialogre } from './dialogre.js';
 import { doccano } from './doccano.js';
 import { dygie } from './dygie.js';
 import { eeqa } from './eeqa.js';
 import { ere } from './ere.js';
 import type { CorpusFormat, FileFormat } from './format.js';
-import { labelStudio } from './label-studio.js';
+import { labelStudio } from './label-studio/index.js';
 import { maven } from './maven.js';
 import { native } from './native.js';
 import { oneie } from './oneie.js';

@@ -38,7 +38,9 @@ const relationRecord = labelledOrNot((labels) =>
 function parseEvents(value: unknown, place: NativePlace): EventExample {
   const record = validate(eventRecord(place), value, place.where);
   const stated = record.events.map((span) => ({ ...span, where: place.where }));
-  const events = placeSpans(record.text, stated).map((span, index) => defined({ ...span, score: stated[index].score }));
+  const events = placeSpans(record.text, stated, { unit: place.unit }).map((span, index) =>
+    defined({ ...span, score: stated[index].score }),
+  );
   return defined({ ...record, events });
 }
 

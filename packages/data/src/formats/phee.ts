@@ -26,7 +26,12 @@ export const phee = jsonFormat({
       .flatMap(({ events }) => events)
       .map(({ event_type, Trigger }) => ({ type: event_type, ...Trigger, where: place.where }));
     return [
-      defined({ id, document: articleOf(id), text: context, events: placeSpans(context, spans, { loose: true }) }),
+      defined({
+        id,
+        document: articleOf(id),
+        text: context,
+        events: placeSpans(context, spans, { loose: true, unit: place.unit }),
+      }),
     ];
   },
 });

@@ -1,18 +1,19 @@
 import { fail, quote } from '../errors.js';
 import type { Example, Pair } from '../examples.js';
 import { groupBy } from '../group-by.js';
-import { findHeader, readRows, type Column, type Row } from '../input/rows.js';
-import { placeSpans, type StatedSpan } from '../input/spans.js';
+import { findHeader, isTable, readRows, type Column, type Row } from '../input/rows.js';
+import { placeSpans, type StatedSpan, type Unit } from '../input/spans.js';
 import { parseTranscript } from '../input/transcript.js';
 import { defined } from '../input/validate.js';
+import { isNegative } from '../negatives.js';
 import type { FileFormat } from './format.js';
 
 /** What people and programs write in a cell that holds nothing. */
-const nothing = /^(-|–|—|n\/?a|#n\/a|nan|null|none|no[ _]relation|unanswerable)$/i;
+const nothing = /^(-|–|—|#n\/a|nan|null)$/i;
 
 function valueOf({ cells }: Row, column: Column): string | undefined {
   const value = cells[column]?.trim();
-  return value === undefined || nothing.test(value) ? undefined : value;
+  return value === undefined || nothing.test(value) || isNegative(value) ? undefined : value;
 }
 
 function required({ cells, where }: Row, column: Column): string {
@@ -33,6 +34,18 @@ function spansIn(row: Row): StatedSpan[] {
   fail(row.where, 'this trigger has no type. Fill it in.');
 }
 
+/** Refuses rows about one text, or one pair, of which some have a type and some say that there is none. */
+function checkAgreement(rows: Row[], forRelations: boolean): void {
+  const subjectOf = ({ cells }: Row) => (forRelations ? JSON.stringify([cells.head?.trim(), cells.tail?.trim()]) : '');
+  for (const same of groupBy(rows, subjectOf).values()) {
+    const typed = same.find((row) => valueOf(row, 'type'));
+    const empty = same.find((row) => !valueOf(row, 'type'));
+    if (!typed || !empty) continue;
+    const subject = forRelations ? 'pair' : 'text';
+    fail(empty.where, `this row and ${typed.where} disagree on whether their ${subject} has a label. Delete one.`);
+  }
+}
+
 function pairsIn(rows: Row[]): Pair[] {
   const stated = rows.filter((row) => row.cells.head ?? row.cells.tail ?? valueOf(row, 'type'));
   const endsOf = (row: Row) => ({ head: required(row, 'head').trim(), tail: required(row, 'tail').trim() });
@@ -45,18 +58,20 @@ function pairsIn(rows: Row[]): Pair[] {
   }));
 }
 
-function exampleOf(rows: Row[], textColumn: Column, forRelations: boolean): Example {
+function exampleOf(rows: Row[], textColumn: Column, forRelations: boolean, unit?: Unit): Example {
   const text = required(rows[0], textColumn);
   const names = { id: valueOf(rows[0], 'id'), document: valueOf(rows[0], 'document') };
-  if (!forRelations)
-    return defined({ ...names, text, events: placeSpans(text, rows.flatMap(spansIn), { loose: true }) });
+  if (!forRelations) {
+    return defined({ ...names, text, events: placeSpans(text, rows.flatMap(spansIn), { loose: true, unit }) });
+  }
   const content = textColumn === 'dialogue' ? { turns: parseTranscript(text) } : { text };
   return defined({ ...names, ...content, pairs: pairsIn(rows) });
 }
 
 /** CSV or TSV with a row for each event or relation. Rows with the same text are one example, wherever they stand. */
 export const table: FileFormat = {
-  recognises: ({ name, lines }) => (findHeader(lines)?.known ?? 0) > 1 || /\.[ct]sv$/i.test(name),
+  recognises: ({ name, lines }, { labelled }) =>
+    /\.[ct]sv$/i.test(name) || (labelled ? (findHeader(lines)?.known ?? 0) > 1 : isTable(lines)),
   async *read(source, { labelled, kind }) {
     const { columns, rows, where } = await readRows(source);
     const has = (column: Column) => columns.has(column);
@@ -86,7 +101,14 @@ export const table: FileFormat = {
     for (const same of groupBy(rows, (row) =>
       JSON.stringify([valueOf(row, 'document'), row.cells[textColumn]]),
     ).values()) {
-      yield { where: same[0].where, parse: () => [exampleOf(same, textColumn, forRelations)] };
+      yield {
+        where: same[0].where,
+        parse(unit) {
+          const example = exampleOf(same, textColumn, forRelations, unit);
+          if (labelled) checkAgreement(same, forRelations);
+          return [example];
+        },
+      };
     }
   },
 };

@@ -31,7 +31,7 @@ export const tacred = jsonFormat({
     ];
     const { text, events } = fromTokens({ tokens: record.token, spans }, where);
     const [head, tail] = events.map((argument) => argument.text);
-    const relations = type && type !== 'no_relation' ? [{ type }] : [];
+    const relations = type ? [{ type }] : [];
     return [defined({ id: record.id, document: record.docid, text, pairs: [{ head, tail, relations }] })];
   },
 });

@@ -1,4 +1,4 @@
-import { fail } from '../errors.js';
+import { fail, unlessRefused } from '../errors.js';
 import { limits } from '../limits.js';
 import { checkSize } from './source.js';
 
@@ -77,5 +77,13 @@ export function parseJson({ where, json }: JsonRecord): unknown {
   } catch (error) {
     const cause = (error as Error).message.replace(/\s+/g, ' ');
     fail(where, `this is not valid JSON (${cause}). Mend the record that starts on this line.`);
+  }
+}
+
+/** The records that are valid JSON. The others are reported when they are read. */
+export async function* soundRecords(name: string, chunks: AsyncIterable<string>): AsyncGenerator<unknown> {
+  for await (const record of jsonRecords(name, chunks)) {
+    const value = unlessRefused(() => parseJson(record));
+    if (value !== undefined) yield value;
   }
 }

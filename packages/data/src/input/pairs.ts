@@ -2,7 +2,7 @@ import { fail } from '../errors.js';
 import type { Example, EventMention, Pair } from '../examples.js';
 import { groupBy } from '../group-by.js';
 import { limits } from '../limits.js';
-import { placeSpans, type StatedSpan } from './spans.js';
+import { placeSpans, type SpanRules, type StatedSpan } from './spans.js';
 
 /** A relation between two spans, named by their ids. */
 export interface Link {
@@ -28,7 +28,7 @@ export function pairsOf(entities: Map<string, EventMention>, links: Link[], wher
     names.flatMap((tail) => {
       const types = new Set(linked.get(JSON.stringify([head, tail]))?.map(({ type }) => type));
       if (head === tail && types.size === 0) return [];
-      return [{ head, tail, relations: [...types].map((type) => ({ type })) }];
+      return [{ head, tail, relations: [...types].sort().map((type) => ({ type })) }];
     }),
   );
 }
@@ -36,9 +36,9 @@ export function pairsOf(entities: Map<string, EventMention>, links: Link[], wher
 /** A text from an annotation tool. Its spans are the triggers, or with `links` the arguments of relations. */
 export function fromAnnotation(
   { text, spans, links }: { text: string; spans: (StatedSpan & { id?: string })[]; links?: Link[] },
-  where: string,
+  { where, unit, codePoints }: { where: string } & Pick<SpanRules, 'unit' | 'codePoints'>,
 ): Example {
-  const placed = placeSpans(text, spans, { loose: true, partsOfWords: true });
+  const placed = placeSpans(text, spans, { loose: true, partsOfWords: true, unit, codePoints });
   if (!links) return { text, events: placed };
   const entities = new Map(placed.map((entity, index) => [spans[index].id ?? `#${index}`, entity]));
   return { text, pairs: pairsOf(entities, links, where) };

@@ -40,6 +40,31 @@ export function findHeader(lines: string[]): { line: number; delimiter: string; 
     .sort((a, b) => b.known - a.known)[0];
 }
 
+const endsSentence = /[.!?。！？]["”’)]?\s*$/;
+
+/** A cell in quotes may hold delimiters and line breaks. The last one of an opening may be cut short. */
+const quotedCell = /(?<=^|[,;\t|\n])"[^"]*(?:""[^"]*)*(?:"|$)/g;
+
+/** Whether the first lines of a file are a table, and not prose that happens to name some columns. */
+export function isTable(lines: string[]): boolean {
+  const header = findHeader(lines);
+  if (!header || header.known < 2 || lines.slice(0, header.line).some((line) => endsSentence.test(line))) return false;
+  const [names, ...rows] = lines
+    .slice(header.line)
+    .join('\n')
+    .replace(quotedCell, '_')
+    .split('\n')
+    .filter((line) => line.trim() !== '')
+    .map((line) => line.split(header.delimiter));
+  const isName = (cell: string) => cell.trim().split(/\s+/).length <= 4 && !endsSentence.test(cell);
+  const isMarkdown = header.delimiter === '|' && rows[0]?.every((cell) => /^[\s:-]*$/.test(cell));
+  if (isMarkdown || !names.every(isName)) return false;
+  // A list in prose has a space after each comma. Under such a header, only the last row may be of another width.
+  const isSpaced = names.slice(1).every((cell) => cell.startsWith(' '));
+  if (!isSpaced) return rows.filter((cells) => cells.length > 1).length >= rows.length / 2;
+  return rows.length > 0 && (rows.length > 2 ? rows.slice(0, -1) : rows).every(({ length }) => length === names.length);
+}
+
 async function parseCells(text: string, delimiter: string, placeOf: (line: number) => string) {
   const { parse, CsvError } = await import('csv-parse/sync');
   const records: { values: string[]; where: string }[] = [];

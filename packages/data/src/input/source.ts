@@ -6,9 +6,11 @@ import { limits } from '../limits.js';
 export interface Source {
   /** What messages call it. */
   name: string;
+  /** It is answered as it arrives and not kept, so nothing can wait for its end. */
+  live?: boolean;
   /** The text from its start, leaving it to be read again. */
   peek(): AsyncIterable<string>;
-  /** The text from its start, for the last time. */
+  /** The text from its start. A live source gives it once. */
   read(): AsyncIterable<string>;
 }
 
@@ -42,24 +44,23 @@ export function fileSource(path: string, { keepMark = false } = {}): Source {
   return { name: path, peek: open, read: open };
 }
 
-/** A pipe cannot be opened twice, so it keeps what has been peeked at. */
-export function pipeSource(name: string, bytes: AsyncIterable<Uint8Array>): Source {
+/** A pipe cannot be opened twice, so it keeps its text: all of it, or if it is `live` what has been peeked at. */
+export function pipeSource(name: string, bytes: AsyncIterable<Uint8Array>, live: boolean): Source {
   const rest = decode(name, bytes);
-  const seen: string[] = [];
-  return {
-    name,
-    async *peek() {
-      yield* seen;
-      for (let next = await rest.next(); !next.done; next = await rest.next()) {
-        seen.push(next.value);
-        yield next.value;
-      }
-    },
-    async *read() {
-      yield* seen.splice(0);
-      yield* rest;
-    },
-  };
+  // These are promises, so that a failure reaches every reader.
+  const seen: Promise<IteratorResult<string>>[] = [];
+  async function* peek() {
+    for (let index = 0; ; index++) {
+      const next = await (seen[index] ??= rest.next());
+      if (next.done) return;
+      yield next.value;
+    }
+  }
+  async function* drain() {
+    for (const next of await Promise.all(seen.splice(0))) if (!next.done) yield next.value;
+    yield* rest;
+  }
+  return { name, live, peek, read: live ? drain : peek };
 }
 
 export function checkSize(where: string, size: number, unit: 'record' | 'file'): void {

@@ -17,11 +17,21 @@ export interface Range {
   end: number;
 }
 
+/**
+ * Asked where the ways to count characters would place a text's spans differently. It is told which of them fit, and
+ * gives those that the file follows.
+ */
+export type Unit = (fits: boolean[]) => boolean[];
+
 export interface SpanRules {
   /** White space does not count in the comparison, and is trimmed from the span. */
   loose?: boolean;
   /** A span may be part of a word even though it comes without its text. */
   partsOfWords?: boolean;
+  /** The format counts code points, where nothing shows otherwise. */
+  codePoints?: boolean;
+  /** Without it, the text stands alone. */
+  unit?: Unit;
 }
 
 /** Two UTF-16 units that some tools count as one: a code point, a CR LF, and a letter with a separate accent. */
@@ -83,27 +93,47 @@ function objection(text: string, span: StatedSpan, { start, end }: Range, rules:
   return `${stated} are ${quote(slice)}, not whole words. ${remedy} If they are right, give the span's text too.`;
 }
 
-/** The ranges of the spans that have offsets, in the first counting that suits them all. */
-function rangesOf(text: string, spans: StatedSpan[], { loose, partsOfWords }: SpanRules): (Range | undefined)[] {
+const mixedUnits = 'Count alike throughout, or keep the labels of each tool in a file of their own.';
+
+/** The ranges of the spans that have offsets in one counting, and what is wrong with them. */
+function reading(text: string, spans: StatedSpan[], pairs: RegExp | undefined, rules: SpanRules & { trusted: number }) {
+  const indexOf = indexer(text, pairs);
+  const objections: [where: string, message: string][] = [];
+  const ranges = spans.map((span): Range | undefined => {
+    if (span.start === undefined) return undefined;
+    const start = indexOf(span.start);
+    const range = { start, end: span.end === undefined ? start + (span.text?.length ?? 0) : indexOf(span.end) };
+    const message = objection(text, span, range, rules);
+    if (message) objections.push([span.where, message]);
+    return range;
+  });
+  return { ranges, objections, fits: objections.length === 0 };
+}
+
+/** The ranges of the spans that have offsets, counted as their file does. */
+function rangesOf(text: string, spans: StatedSpan[], rules: SpanRules): (Range | undefined)[] {
   // Up to the first emoji, accent or CR, all tools count alike.
-  const trusted = partsOfWords ? text.search(/[\u{10000}-\u{10ffff}\p{Mn}\r]|$/u) : 0;
-  const rules = { loose, trusted };
-  let fewest: [where: string, message: string][] | undefined;
-  for (const pairs of countings) {
-    const indexOf = indexer(text, pairs);
-    const objections: [string, string][] = [];
-    const ranges = spans.map((span) => {
-      if (span.start === undefined) return undefined;
-      const start = indexOf(span.start);
-      const range = { start, end: span.end === undefined ? start + (span.text?.length ?? 0) : indexOf(span.end) };
-      const message = objection(text, span, range, rules);
-      if (message) objections.push([span.where, message]);
-      return range;
-    });
-    if (objections.length === 0) return ranges;
-    if (!fewest || objections.length < fewest.length) fewest = objections;
+  const alike = text.search(/[\u{10000}-\u{10ffff}\p{Mn}\r]|$/u);
+  const inDoubt =
+    alike < text.length && spans.some(({ start, end }) => start !== undefined && (end ?? Infinity) >= alike);
+  const checks = { ...rules, trusted: rules.partsOfWords ? alike : 0 };
+  const readings = (inDoubt ? countings : [undefined]).map((pairs) => reading(text, spans, pairs, checks));
+  if (!readings.some(({ fits }) => fits)) {
+    fail(
+      ...readings.reduce((best, one) => (one.objections.length < best.objections.length ? one : best)).objections[0],
+    );
   }
-  fail(...fewest![0]);
+  if (!inDoubt) return readings[0].ranges;
+
+  const followed = rules.unit?.(readings.map(({ fits }) => fits));
+  const inOrder = readings.map((_, choice) => (rules.codePoints ? choice ^ 1 : choice));
+  const candidates = inOrder.filter((choice) => followed?.[choice] ?? true).map((choice) => readings[choice]);
+  // A span's own text proves its place, even in a record that came from another tool than the rest.
+  const proven = spans.every((span) => span.text !== undefined);
+  const chosen = [...candidates, ...(proven ? readings : [])].find(({ fits }) => fits);
+  if (chosen) return chosen.ranges;
+  const [where] = candidates[0].objections[0];
+  fail(where, `these offsets count emoji, accents or CR LF unlike the rest of the file. ${mixedUnits}`);
 }
 
 /** Stated spans as spans of `text`, in their order. */

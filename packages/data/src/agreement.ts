@@ -1,0 +1,75 @@
+import { createHash } from 'node:crypto';
+import { parse } from 'node:path';
+import { fail, quote } from './errors.js';
+import { isEventExample, textOf, type Example } from './examples.js';
+import { groupBy } from './group-by.js';
+
+const digest = (...parts: unknown[]) => createHash('sha1').update(JSON.stringify(parts)).digest('base64');
+
+const setOf = (labels: string[]) => [...new Set(labels)].sort().join('\n');
+
+/** What an example says, under what it says it of: its text, or each of its pairs. */
+function claimsOf(example: Example): [subject: string, labels: string][] {
+  if (isEventExample(example)) {
+    return [['this text', setOf(example.events.map(({ start, end, type }) => `${start} ${end} ${type}`))]];
+  }
+  const pairs = groupBy(
+    example.pairs,
+    ({ head, tail }) => `the pair ${JSON.stringify(head)} and ${JSON.stringify(tail)}`,
+  );
+  return [...pairs].map(([subject, same]) => [
+    subject,
+    setOf(same.flatMap(({ relations }) => relations.map(({ type }) => type))),
+  ]);
+}
+
+/** The one version of a record that its annotators agree on. */
+export function agreed(versions: { by: string; examples: Example[] }[], where: string): Example[] {
+  // Entities without a relation may differ: only labels can disagree.
+  const labelsOf = ({ examples }: (typeof versions)[number]) =>
+    JSON.stringify(
+      examples.map((example) =>
+        claimsOf(example)
+          .filter(([, labels]) => labels !== '')
+          .sort(),
+      ),
+    );
+  if (versions.length === 1 || new Set(versions.map(labelsOf)).size === 1) return versions[0].examples;
+  const who = versions.map(({ by }) => by).join(', ');
+  fail(where, `the annotators (${who}) disagree. Keep one annotation, or choose with --annotator.`);
+}
+
+/** Gives a check that refuses an example if an earlier one has its text and other labels. */
+export function agreementCheck(): (example: Example, place: { file: string; where: string }) => void {
+  const seen = new Map<string, Map<string, { labels: string; where: string }>>();
+  let current = { file: '', name: '', position: 0 };
+
+  /**
+   * A sentence may mean something else in another part of a document. A file's name says nothing of that, as each
+   * annotator's copy has its own, so there the position counts.
+   */
+  function contextOf({ document, id }: Example, file: string): unknown {
+    if (file !== current.file) current = { file, name: parse(file).name, position: 0 };
+    current.position++;
+    if (document === undefined) return undefined;
+    return document === current.name || document.startsWith(`${current.name}#`) ? current.position : [document, id];
+  }
+
+  return (example, { file, where }) => {
+    const text = textOf(example);
+    const key = digest(text.trimEnd(), contextOf(example, file));
+    const earlier = seen.get(key) ?? new Map<string, { labels: string; where: string }>();
+    seen.set(key, earlier);
+    for (const [subject, labels] of claimsOf(example)) {
+      const other = earlier.get(subject);
+      if (!other) earlier.set(subject, { labels, where });
+      else if (other.labels !== labels) {
+        fail(
+          where,
+          `the labels of ${subject} disagree with those at ${other.where}, where ${quote(text)} also stands. ` +
+            "Keep one of the two. In a folder, --annotator NAME reads one annotator's file or subfolder.",
+        );
+      }
+    }
+  };
+}

@@ -1,0 +1,118 @@
+import { fail, quote } from '../../errors.js';
+import { checkSize, linesOf, type Source } from '../../input/source.js';
+import { fromTokens } from '../../input/tokens.js';
+import { defined } from '../../input/validate.js';
+import type { Entry, FileFormat } from '../format.js';
+import { cellsOf, isHeader, itemsOf, LayoutSurvey, type Layout } from './layout.js';
+import { fitsStyle, isOutside, spansOf } from './tags.js';
+
+interface Line {
+  line: string;
+  where: string;
+}
+
+/** A line's cells in the file's columns, where its token is blank or its type has spaces. */
+function alignedCells(line: string, { width, tokenColumn, tagColumn, style }: Layout): string[] {
+  const cells = cellsOf(line);
+  const surplus = cells.length - width;
+  if (surplus === -1 && line.split(line.includes('\t') ? '\t' : ' ')[tokenColumn]?.trim() === '') {
+    cells.splice(tokenColumn, 0, '');
+  } else if (surplus > 0 && !line.includes('\t')) {
+    const words = cells.slice(tagColumn, tagColumn + surplus + 1);
+    const tag = words.join(' ');
+    if (fitsStyle(tag, style) && !words.some(isOutside)) cells.splice(tagColumn, words.length, tag);
+  }
+  return cells;
+}
+
+/** `#` can be a token too, and then the line is a row like any other. */
+function isComment(line: string, layout: Layout): boolean {
+  if (!line.startsWith('#')) return false;
+  if (layout.joiner) return !line.trim().split(/\s/)[0].includes(layout.joiner);
+  if (layout.tokenColumn > 0 || /^#\s*[\w. ]{1,40} = /.test(line)) return true;
+  const cells = alignedCells(line, layout);
+  const tag = cells[layout.tagColumn];
+  if (cells.length !== layout.width) return true;
+  return !(fitsStyle(tag, layout.style) || layout.tags.has(tag) || (layout.style === 'bare' && line.includes('\t')));
+}
+
+function rowsOf({ line, where }: Line, layout: Layout) {
+  const { joiner, width, tokenColumn, tagColumn } = layout;
+  return (joiner ? itemsOf(line, joiner, width) : [alignedCells(line, layout)]).flatMap((cells) => {
+    if (cells.length < 2) fail(where, `${quote(cells[0])} stands alone. Write a token and its tag on each line.`);
+    if (cells.length !== width) {
+      fail(where, `this line has ${cells.length} columns, and the others have ${width}. Make them alike.`);
+    }
+    return [{ token: cells[tokenColumn], tag: cells[tagColumn], number: tokenColumn > 0 ? cells[0] : '', where }];
+  });
+}
+
+function exampleOf(lines: Line[], layout: Layout) {
+  const all = lines.flatMap((line) => rowsOf(line, layout));
+  // In CoNLL-U, the row `3-4` repeats the words 3 and 4 that follow it.
+  const rows = all.filter(({ number, tag }, at) => !(isOutside(tag) && number.startsWith(`${all[at + 1]?.number}-`)));
+  const tokens: string[] = [];
+  const before = [...rows.map(({ token }) => (token === '' ? tokens.length : tokens.push(token) - 1)), tokens.length];
+  const spans = spansOf(rows, layout.style).map(({ type, start, end }) => {
+    if (before[start] === before[end]) fail(rows[start].where, `a blank token is tagged ${quote(type)}. Tag it O.`);
+    return { type, start: before[start], end: before[end] };
+  });
+  return fromTokens({ tokens, spans }, lines[0].where);
+}
+
+/** Where a prediction waits on a pipe, the first sentence settles the layout. */
+async function layoutOf(source: Source): Promise<Layout> {
+  const survey = new LayoutSurvey();
+  for await (const { line } of linesOf({ ...source, read: () => source.peek() })) {
+    if (survey.add(line) && source.live) break;
+  }
+  return survey.layout();
+}
+
+/** Tokens with their tags: a token on each line, or a sentence on each line. */
+export const conll: FileFormat = {
+  recognises({ name, lines }, { labelled }) {
+    if (/\.(conll|bio|bioes|bmes|iob2?)$/i.test(name)) return true;
+    const survey = new LayoutSurvey();
+    for (const line of lines) survey.add(line);
+    const { tags, tagged } = survey.layout();
+    const rows = lines.filter((line) => line.trim() !== '').length;
+    // A line of prose can end in "O" too, so where the file may be prose, more than half must be tagged.
+    return (tags.has('O') || tags.has('o')) && (labelled ? tagged >= 0.5 : tagged > 0.5 && rows > 1);
+  },
+
+  async *read(source, request) {
+    const layout = await layoutOf(source);
+    for (const column of request.labelled ? layout.otherTagColumns : []) {
+      request.warn(
+        source.name,
+        `the tags in column ${layout.tagColumn + 1} are read, and not those in column ${column + 1}.`,
+      );
+    }
+    let { document } = request;
+    let documents = 0;
+    let lines: Line[] = [];
+    let size = 0;
+    let isFirst = true;
+    function* sentence(): Generator<Entry> {
+      const [held, names] = [lines, { document }];
+      [lines, size] = [[], 0];
+      if (held.length > 0)
+        yield { where: held[0].where, parse: () => [defined({ ...names, ...exampleOf(held, layout) })] };
+    }
+    for await (const { line, where } of linesOf(source)) {
+      const cells = cellsOf(line);
+      const startsDocument = /^-DOCSTART-(\||$)/.test(cells[0] ?? '');
+      if (cells.length === 0 || startsDocument) {
+        yield* sentence();
+        if (startsDocument) document = `${request.document ?? source.name}#${++documents}`;
+      } else if (lines.length > 0 || !isComment(line, layout)) {
+        if (!isFirst || !isHeader(cells)) lines.push({ line, where });
+        isFirst = false;
+        checkSize(where, (size += line.length), 'record');
+        if (layout.joiner) yield* sentence();
+      }
+    }
+    yield* sentence();
+  },
+};
