@@ -39,6 +39,7 @@ it.each<[string, Writing]>([
     { row: (token, tag, n) => `${n}\t${token}\t${tag}\t-\t${tag === 'O' ? '-' : 'coder7'}` },
   ],
   ['a document and offsets first', { row: (token, tag, number) => `doc1 0 ${number * 7} ${token} NN ${tag}` }],
+  ['cells in quotes', { row: (token, tag) => `"${token}"\t"${tag}"` }],
   ['the tag first', { row: (token, tag) => `${tag}\t${token}` }],
   ['the type before the B', { tag: (part, type) => `${type}-${part}` }],
   ['a small b', { tag: (part, type) => `${part.toLowerCase()}-${type}` }],

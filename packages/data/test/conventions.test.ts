@@ -233,6 +233,15 @@ describe('a text with two sets of labels', () => {
     expect(await read({ 'a.jsonl': jsonl(...records) })).toHaveLength(2);
   });
 
+  it('is told by a table’s column of annotators', async () => {
+    const table = (type: string) => ({
+      'a.csv': `text,trigger,type,coder\nIt fell.,fell,X,ana\nIt fell. ,fell,${type},bo\n`,
+    });
+    expect(await triggers(table('X'))).toEqual([['X fell']]);
+    await expect(read(table('Y'))).rejects.toThrow(/annotators \(ana, bo\) disagree/);
+    expect(await triggers(table('Y'), { annotator: 'bo' })).toEqual([['Y fell']]);
+  });
+
   it('is settled by the name of an annotator’s folder', async () => {
     expect(await triggers(copies, { annotator: 'ana' })).toEqual([['X fell']]);
   });

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { collect, namesOfSplit, readEvents } from '../src/index.js';
 import { jsonl, listening, read, withStdin } from './scratch.js';
 
-const input = { labelled: false, kind: 'events' } as const;
+const input = { labelled: false, kind: 'events', onWarning() {} } as const;
 
 describe('input to a prediction', () => {
   it.each([

@@ -1,3 +1,4 @@
+import { agreed } from '../agreement.js';
 import { fail, quote } from '../errors.js';
 import type { Example, Pair } from '../examples.js';
 import { groupBy } from '../group-by.js';
@@ -72,7 +73,7 @@ function exampleOf(rows: Row[], textColumn: Column, forRelations: boolean, unit?
 export const table: FileFormat = {
   recognises: ({ name, lines }, { labelled }) =>
     /\.[ct]sv$/i.test(name) || (labelled ? (findHeader(lines)?.known ?? 0) > 1 : isTable(lines)),
-  async *read(source, { labelled, kind }) {
+  async *read(source, { labelled, kind, annotator }) {
     const { columns, rows, where } = await readRows(source);
     const has = (column: Column) => columns.has(column);
     const hasPairs = has('head') && has('tail');
@@ -98,15 +99,21 @@ export const table: FileFormat = {
       }
       return;
     }
-    for (const same of groupBy(rows, (row) =>
-      JSON.stringify([valueOf(row, 'document'), row.cells[textColumn]]),
-    ).values()) {
+    const byOf = (row: Row) => (labelled && valueOf(row, 'annotator')) || '?';
+    const isChosen = (row: Row) => !labelled || !has('annotator') || annotator === undefined || byOf(row) === annotator;
+    // Spaces around a text matter only where offsets count them.
+    const textIn = ({ cells }: Row) => (has('start') ? cells[textColumn] : cells[textColumn]?.trim());
+    const texts = groupBy(rows.filter(isChosen), (row) => JSON.stringify([valueOf(row, 'document'), textIn(row)]));
+    for (const same of texts.values()) {
       yield {
         where: same[0].where,
         parse(unit) {
-          const example = exampleOf(same, textColumn, forRelations, unit);
-          if (labelled) checkAgreement(same, forRelations);
-          return [example];
+          const versions = [...groupBy(same, byOf)].map(([by, own]) => {
+            const examples = [exampleOf(own, textColumn, forRelations, unit)];
+            if (labelled) checkAgreement(own, forRelations);
+            return { by, examples };
+          });
+          return agreed(versions, same[0].where);
         },
       };
     }

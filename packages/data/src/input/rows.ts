@@ -13,6 +13,7 @@ const aliases = {
   end: 'end endoffset triggerend',
   head: 'head subject',
   tail: 'tail object',
+  annotator: 'annotator coder rater',
 };
 
 export type Column = keyof typeof aliases;

@@ -117,7 +117,12 @@ function rangesOf(text: string, spans: StatedSpan[], rules: SpanRules): (Range |
   const inDoubt =
     alike < text.length && spans.some(({ start, end }) => start !== undefined && (end ?? Infinity) >= alike);
   const checks = { ...rules, trusted: rules.partsOfWords ? alike : 0 };
-  const readings = (inDoubt ? countings : [undefined]).map((pairs) => reading(text, spans, pairs, checks));
+  // Countings that differ only in what the text lacks share one reading.
+  const present = doubles.reduce((mask, double, bit) => (inDoubt && double.test(text) ? mask | (1 << bit) : mask), 0);
+  const distinct: ReturnType<typeof reading>[] = [];
+  const readings = countings.map(
+    (_, choice) => (distinct[choice & present] ??= reading(text, spans, countings[choice & present], checks)),
+  );
   if (!readings.some(({ fits }) => fits)) {
     fail(
       ...readings.reduce((best, one) => (one.objections.length < best.objections.length ? one : best)).objections[0],

@@ -16,11 +16,14 @@ export interface Layout {
   tagged: number;
 }
 
-export const cellsOf = (line: string) =>
-  line
-    .split(line.includes('\t') ? '\t' : ' ')
-    .map((cell) => cell.trim())
-    .filter(Boolean);
+/** A spreadsheet that saves with tabs may put a cell in quotes. */
+const unquoted = (cell: string) =>
+  cell.length > 2 && cell.startsWith('"') && cell.endsWith('"') ? cell.slice(1, -1).replaceAll('""', '"') : cell;
+
+export function cellsOf(line: string): string[] {
+  const cells = line.includes('\t') ? line.split('\t').map(unquoted) : line.split(' ');
+  return cells.map((cell) => cell.trim()).filter(Boolean);
+}
 
 /** The items of a line with a whole sentence, each as its token and its tag. Between them may stand a word class. */
 export function itemsOf(line: string, joiner: string, width: number): string[][] {
@@ -34,6 +37,7 @@ export function itemsOf(line: string, joiner: string, width: number): string[][]
 }
 
 function joinerOf(line: string): string | undefined {
+  if (!/[|/]/.test(line)) return undefined;
   const items = line.trim().split(/[ \t]+/);
   const ends = (joiner: string) => (item: string) => item.includes(joiner) && looksLikeTag(item.split(joiner).at(-1));
   return ['|', '/'].find((joiner) => items.length > 1 && items.filter(ends(joiner)).length > items.length / 2);
@@ -73,9 +77,10 @@ class Shape {
         varies: false,
         values: new Set(),
       });
-      if (looksLikeTag(cell)) column.tags++;
+      const isTag = looksLikeTag(cell);
+      if (isTag) column.tags++;
       else if (!isOutside(cell)) column.others++;
-      if (cell === 'O' || (cell.length > 2 && looksLikeTag(cell))) column.sure++;
+      if (cell === 'O' || (cell.length > 2 && isTag)) column.sure++;
       column.worded ||= !isNumber(cell);
       column.varies ||= previous !== undefined && previous[index] !== cell;
       if (column.values.size < valuesKept) column.values.add(cell);

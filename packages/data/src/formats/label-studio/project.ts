@@ -3,7 +3,7 @@ import type { Kind } from '../../examples.js';
 import type { Source } from '../../input/source.js';
 import { placeSpans } from '../../input/spans.js';
 import { recordsToSurvey, type Request } from '../format.js';
-import { regionsOf, relationsOf, spanOf, task, type Region } from './task.js';
+import { isSpan, regionsOf, relationsOf, spanOf, task, type Region } from './task.js';
 
 /** What the labelling configuration would say. An export leaves it out, so it is worked out from all the tasks. */
 export interface Project {
@@ -31,6 +31,7 @@ async function survey(source: Source, request: Request) {
   const labellings = new Map<string, Region['labels']>();
   const annotators = new Set<string>();
   const resultKinds = new Set<string>();
+  let hasSpans = false;
   let hasRelationTypes = false;
   for await (const record of recordsToSurvey(source, request)) {
     const { data = {}, annotations = [] } = task.safeParse(record).data ?? {};
@@ -44,7 +45,10 @@ async function survey(source: Source, request: Request) {
     }
     for (const annotation of annotations) {
       if (annotation.completed_by !== undefined) annotators.add(annotation.completed_by);
-      for (const { type } of annotation.result) resultKinds.add(type);
+      for (const result of annotation.result) {
+        resultKinds.add(result.type);
+        hasSpans ||= isSpan(result);
+      }
       hasRelationTypes ||=
         unlessRefused(() => relationsOf(annotation, ''))?.some(({ labels }) => labels.length > 0) ?? false;
       const regions = unlessRefused(() => regionsOf(annotation, '')) ?? [];
@@ -61,7 +65,7 @@ async function survey(source: Source, request: Request) {
       }
     }
   }
-  return { fields, tags, labellings: [...labellings.values()], annotators, resultKinds, hasRelationTypes };
+  return { fields, tags, labellings: [...labellings.values()], annotators, resultKinds, hasSpans, hasRelationTypes };
 }
 
 /** The field that a tag's spans fit. Where they do not tell, it has the tag's name, or is the only one with prose. */
@@ -101,14 +105,17 @@ function controlsOf(labellings: Region['labels'][], { controls: wanted, labelled
 }
 
 export async function projectOf(source: Source, request: Request): Promise<Project> {
-  const { fields, tags, labellings, annotators, resultKinds, hasRelationTypes } = await survey(source, request);
+  const { fields, tags, labellings, annotators, resultKinds, hasSpans, hasRelationTypes } = await survey(
+    source,
+    request,
+  );
   const { name: file } = source;
   const { annotator, labelled } = request;
   const kind = request.kind ?? (resultKinds.has('relation') ? 'relations' : 'events');
   if (labelled && annotator !== undefined && annotators.size > 0 && !annotators.has(annotator)) {
     request.warn(file, `nothing here is by the annotator ${quote(annotator)}, only by ${list(annotators)}.`);
   }
-  if (labelled && tags.size === 0 && resultKinds.size > 0 && ![...resultKinds].some((one) => one.endsWith('labels'))) {
+  if (labelled && !hasSpans && resultKinds.size > 0) {
     fail(file, `the project labels whole texts (${list(resultKinds)}) and no spans. Label a <Text> tag with <Labels>.`);
   }
   const controls = kind === 'events' ? controlsOf(labellings, request, file) : [];

@@ -52,12 +52,13 @@ export interface Region {
   labels: { control: string; type: string }[];
 }
 
+export const isSpan = ({ type, value }: Annotation['result'][number]) =>
+  type.endsWith('labels') || hasKeys(value, 'start');
+
 export function regionsOf({ result }: Annotation, where: string): Region[] {
   const foreign = result.find(({ type }) => /.labels$/.test(type));
   if (foreign) fail(where, `spans of the kind "${foreign.type}" are not read. Label a <Text> tag with <Labels>.`);
-  const marks = result
-    .filter(({ type, value }) => type === 'labels' || hasKeys(value, 'start'))
-    .map((one) => validate(mark, one, where));
+  const marks = result.filter(isSpan).map((one) => validate(mark, one, where));
   const regions = groupBy(marks, ({ id, to_name, value }) => JSON.stringify([id, to_name, value.start, value.end]));
   return [...regions.values()].map((same) => {
     const [{ id, to_name: tag = 'text', value }] = same;
