@@ -39,10 +39,10 @@ export async function trainInto(task: Task, read: () => Promise<Inputs>, flags: 
 }
 
 export function train(task: Task, file: string, flags: TrainFlags): Promise<void> {
-  const examplesIn = (path: string) => collect(task.read(path, readOptions(flags)));
+  const examplesIn = (path: string, training = false) => collect(task.read(path, { ...readOptions(flags), training }));
   const read = async () => ({
     settings: await settingsOf(flags),
-    train: await examplesIn(file),
+    train: await examplesIn(file, true),
     dev: flags.dev === undefined ? undefined : await examplesIn(flags.dev),
   });
   const { out } = flags;
