@@ -1,7 +1,9 @@
 import { type Device, Parameter, type Parameters, type Rule } from '@ie-prompt/engine';
 import * as tf from '@tensorflow/tfjs-core';
+import { FULL_RATE } from './rates.js';
 
 export interface GroupOptions {
+  /** By default, one that suits what is trained. */
   rate?: number;
   /** Not applied to biases and norm gains. */
   weightDecay?: number;
@@ -32,7 +34,8 @@ export interface Stepper {
 }
 
 export interface Optimizer {
-  start(parameters: Parameters, device: Device): Stepper;
+  /** `defaultRate` gives the rate that suits a parameter, by its name. */
+  start(parameters: Parameters, device: Device, defaultRate?: (name: string) => number): Stepper;
 }
 
 /** The share of the peak rate at a step, counted from 1. Neither the first step nor the last is wasted at zero. */
@@ -60,13 +63,14 @@ export function adamW(options: AdamWOptions = {}): Optimizer {
   const { groups = {}, betas: [beta1, beta2] = [0.9, 0.999], epsilon = 1e-8, clip = 1 } = options;
   const { warmup = 0.1, decay = 'linear' } = options;
   const keys = Object.keys(groups).sort((a, b) => b.length - a.length);
-  const settingsOf = (name: string) => {
-    const key = keys.find((prefix) => name.startsWith(prefix));
-    const group = key === undefined ? {} : groups[key];
-    return { rate: group.rate ?? options.rate ?? 2e-5, weightDecay: group.weightDecay ?? options.weightDecay ?? 0.01 };
-  };
   return {
-    start(parameters, device) {
+    start(parameters, device, defaultRate = () => FULL_RATE) {
+      const settingsOf = (name: string) => {
+        const key = keys.find((prefix) => name.startsWith(prefix));
+        const group = key === undefined ? {} : groups[key];
+        const rate = group.rate ?? options.rate ?? defaultRate(name);
+        return { rate, weightDecay: group.weightDecay ?? options.weightDecay ?? 0.01 };
+      };
       const updater = device.updater(rule);
       const state: Parameters = {};
       for (const [name, { shape }] of Object.entries(parameters))

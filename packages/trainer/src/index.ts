@@ -16,5 +16,6 @@ export {
 } from './manifest.js';
 export { inTheWay, startOf } from './own-files.js';
 export { blame, nameOf } from './preflight.js';
+export { FROZEN_RATES } from './rates.js';
 export { type LoopOptions, type StepRecord, train, type TrainOptions, type TrainResult } from './train.js';
 export type { Trainable } from './trainable.js';

@@ -16,6 +16,7 @@ import {
 import { exclusively } from './lock.js';
 import { checkLog, openLog } from './log.js';
 import { checkMemory, nameOf, rehearse } from './preflight.js';
+import { defaultRates } from './rates.js';
 import type { Trainable } from './trainable.js';
 
 export interface StepRecord {
@@ -167,7 +168,7 @@ async function loop<Known, Example extends Known, Feeds>(
   if (found && !resume) await removeCheckpoint(folder);
 
   const pass = backward(model, accumulate > 1);
-  const stepper = optimizer.start(parameters, model.device);
+  const stepper = optimizer.start(parameters, model.device, defaultRates(model));
   const run = { ...identity, ...counts, seed, classOf: classOf && true, optimizer: stepper.settings };
   const checkpoints =
     folder === undefined ? undefined : new Checkpoints(folder, { ...parameters, ...stepper.state }, run);

@@ -207,7 +207,10 @@ describe('before the first step', () => {
 
   test('a run that cannot fit in memory is refused, with the remedy that helps', async () => {
     const limit = vi.spyOn(process, 'constrainedMemory').mockReturnValue(2 ** 30);
-    const wide = () => ({ ...line(), backbone: { width: 2 ** 20, attention: { layers: 8 } } });
+    const wide = () => ({
+      ...line(),
+      backbone: { parameters: {}, adapters: new Map(), width: 2 ** 20, attention: { layers: 8 } },
+    });
     await expectRefusal(
       run({ model: wide(), ...never }),
       /1\.25 GiB for its longest batch of 2 tokens, but there is 1\.00 GiB.*Lower batchSize/,

@@ -1,6 +1,6 @@
 import { InputError } from '@ie-prompt/data/errors';
 import { lora } from '@ie-prompt/layers';
-import { adamW, type Optimizer } from '@ie-prompt/trainer';
+import { adamW, FROZEN_RATES, type Optimizer } from '@ie-prompt/trainer';
 import { z } from 'zod';
 import { type Tuning, TUNINGS } from '../models/tuning.js';
 
@@ -10,11 +10,6 @@ const amount = z.number().nonnegative();
 type Rates = Pick<Defaults, 'rate' | 'promptRate'>;
 type RatesByTuning = Partial<Record<Tuning, Rates>>;
 
-/** The fewer parameters there are to tune, the further each has to move. These suit soft tokens without an encoder. */
-const FROZEN_RATES: RatesByTuning = {
-  lora: { rate: 1e-3, promptRate: 1e-2 },
-  prompt: { rate: 3e-3, promptRate: 0.1 },
-};
 /** Kept beside each schema's `tune`, where it outlasts `extend`. */
 const ratesOf = z.registry<RatesByTuning>();
 
