@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { expectRefusal, fixture, scratchFolder } from '../../backbones/test/scratch.js';
 import * as core from '../src/index.js';
 import { cloze, distance, expectScores, referenceIn } from './peft-cloze.js';
-import { owned, quiet, tinyCloze } from './tiny.js';
+import { expectClose, owned, quiet, tinyCloze } from './tiny.js';
 
 const { Cloze, field, lora, mask, prefix, Seq2Seq, soft, template } = core;
 const adapter = (name) => fileURLToPath(new URL(`fixtures/peft/${name}`, import.meta.url));
@@ -57,7 +57,20 @@ describe('reading', () => {
     expect(await distance(model, referenceIn(adapter('roberta-lora')))).toBeLessThan(1e-3);
   });
 
+  test.each(['Owner/RoBERTa', 'C:\\models\\roberta\\', '/hub/models--owner--roberta/snapshots/0a1b', null])(
+    'takes an adapter whose backbone was named %j',
+    async (name) => {
+      const model = await changed({ base_model_name_or_path: name });
+      expect(await distance(model, referenceIn(adapter('roberta-lora')))).toBeLessThan(1e-3);
+    },
+  );
+
+  test.each(['prompt', 'p-tuning', 'lora'])("refuses RoBERTa's %s on BERT", async (method) =>
+    expectRefusal(Cloze.loadPeft(adapter(`roberta-${method}`), await tiny('bert'), cloze), /trained on .*roberta/),
+  );
+
   test.each([
+    [{ base_model_name_or_path: 'distilroberta' }, /trained on distilroberta/],
     [{ peft_type: 'IA3' }, /"peft_type": "IA3"/],
     [{ use_dora: true }, /"use_dora": true/],
     [{ alpha_pattern: { query: 4 } }, /alpha_pattern/],
@@ -70,13 +83,32 @@ describe('reading', () => {
   test('refuses other folders, backbones and templates', async () => {
     const backbone = await tiny();
     await expectRefusal(Cloze.loadPeft(scratchFolder(), backbone, cloze), /no adapter_config.json/);
-    await expectRefusal(Cloze.loadPeft(adapter('t5-lora'), backbone, cloze), /no dense layer "\w+coder.block/);
+    await expectRefusal(
+      Cloze.loadPeft(adapter('t5-lora'), backbone, cloze),
+      /trained on .*t5, and the backbone is .*roberta/,
+    );
     const softly = { ...cloze, template: template`${soft()}${field('text')}${mask}` };
     await expectRefusal(Cloze.loadPeft(adapter('roberta-prompt'), backbone, softly), /without soft tokens/);
   });
 });
 
 const leading = { ...cloze, template: template`${soft(2)}${field('text')}${mask}`, tune: 'prompt', softFirst: true };
+test.each([undefined, core.lstm({ hidden: 4 })])(
+  "the masked template's soft tokens are not written: %#",
+  async (encoder) => {
+    const [folder, inputs] = [scratchFolder(), [{ text: 'He died.' }]];
+    const model = await tinyCloze({
+      ...leading,
+      encoder,
+      masked: template`${soft(3, { name: 'own' })}${field('words')}`,
+    });
+    await model.savePeft(folder);
+    expect(JSON.parse(readFileSync(join(folder, 'adapter_config.json'), 'utf8')).num_virtual_tokens).toBe(2);
+    const read = await owned(Cloze.loadPeft(folder, await tiny(), cloze));
+    expectClose(await read.predict(inputs), await model.predict(inputs));
+  },
+);
+
 test.each([
   [{ ...leading, tune: 'full' }, /weights of the backbone/],
   [{ ...leading, softFirst: false }, /softFirst/],

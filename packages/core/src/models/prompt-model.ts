@@ -123,7 +123,7 @@ export abstract class PromptModel<Name extends string = string> {
 
   /** Writes the model's LoRA or soft prompt as a PEFT adapter. A model that is more than that is refused. */
   savePeft(folder: string, { overwrite }: Pick<SaveOptions, 'overwrite'> = {}): Promise<void> {
-    return writePeft(this, folder, () => this.prompt.embeddingsOf(), overwrite);
+    return writePeft(this, folder, (tokens) => this.prompt.embeddingsOf(tokens), overwrite);
   }
 
   /** Writes ONNX files, a tokenizer and a description, and checks the files against the model. */

@@ -94,8 +94,8 @@ export class Prompt {
     return Object.keys(this.fields);
   }
 
-  /** Some of `ownTokens`, by default the soft ones, as the backbone gets them: [count, width]. */
-  async embeddingsOf(tokens = this.ownTokens.slice(0, this.own.soft!.shape[0])): Promise<Result> {
+  /** Some of `ownTokens`, as the backbone gets them: [count, width]. */
+  async embeddingsOf(tokens: string[]): Promise<Result> {
     const slots = tokens.map((token) => ({ token }));
     const program = this.backbone.device.program<PromptFeeds, 'rows'>((feeds) => ({ rows: this.embed(feeds) }));
     return (await program.run(this.feeds(slots)).finally(() => program.dispose())).rows;

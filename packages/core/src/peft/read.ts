@@ -54,6 +54,25 @@ async function readConfig(folder: string) {
   );
 }
 
+/** A model's name without its owner or folder, so that the hub's name, a copy and the hub's cache all give the same. */
+const shortName = (name: string) =>
+  name
+    .replace(/[/\\]snapshots[/\\]\w+/, '')
+    .split(/[/\\]|--/)
+    .findLast(Boolean)
+    ?.toLowerCase();
+
+/** Models of one width take each other's adapters without a complaint, and give noise. Only the name tells them apart. */
+function checkBase(folder: string, base: unknown, { name, configuration }: Backbone) {
+  if (typeof base !== 'string' || !base) return;
+  const { _name_or_path: origin } = configuration as Record<string, unknown>;
+  if ([name, origin].some((own) => typeof own === 'string' && shortName(own) === shortName(base))) return;
+  throw new InputError(
+    `The adapter in ${folder} was trained on ${base}, and the backbone is ${name}. Load ${base}, or if this is that ` +
+      `model under another name, set "base_model_name_or_path" in ${CONFIG} to this one.`,
+  );
+}
+
 function refuseOthers(path: string, weights: Weights, belongs: (name: string) => boolean) {
   const stray = [...weights.keys()].find((name) => !belongs(name));
   if (stray !== undefined)
@@ -110,6 +129,7 @@ export async function loadPeft<Definition extends ModelDefinition<string>, Model
   create: (definition: Definition) => Promise<Model>,
 ): Promise<Model> {
   const config = await readConfig(folder);
+  checkBase(folder, config.base_model_name_or_path, backbone);
   const path = join(folder, WEIGHTS);
   const stored = await readSafetensors(path);
   const { definition, weights }: Addition =

@@ -2,6 +2,7 @@ import { T5, type Weights, weightsOf, writeSafetensors } from '@ie-prompt/backbo
 import { InputError } from '@ie-prompt/data/errors';
 import type { Result } from '@ie-prompt/engine';
 import { type LoraOptions, loraSizes } from '@ie-prompt/layers';
+import { softSlots } from '@ie-prompt/templates';
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -56,11 +57,11 @@ function promptOf({ definition }: PromptModel, embeddings: Result) {
   return { config, weights: new Map([[PROMPT, embeddings]]) };
 }
 
-/** `softEmbeddings` gives the soft tokens as the backbone gets them, [count, width]. */
+/** `embeddingsOf` gives soft tokens as the backbone gets them, [count, width]. */
 export async function writePeft(
   model: PromptModel,
   folder: string,
-  softEmbeddings: () => Promise<Result>,
+  embeddingsOf: (tokens: string[]) => Promise<Result>,
   overwrite = false,
 ): Promise<void> {
   const reason = obstacle(model);
@@ -68,7 +69,11 @@ export async function writePeft(
   if (!overwrite && [CONFIG, WEIGHTS].some((name) => existsSync(join(folder, name))))
     throw new InputError(`${folder} already holds an adapter. Choose another folder, or give the option "overwrite".`);
   const { backbone } = model;
-  const { config, weights } = backbone.adapters.has('lora') ? loraOf(model) : promptOf(model, await softEmbeddings());
+  // The `masked` template may have soft tokens too, which prediction never sees.
+  const softs = model.definition.template.parts.flatMap((part) => (part.kind === 'soft' ? softSlots(part) : []));
+  const { config, weights } = backbone.adapters.has('lora')
+    ? loraOf(model)
+    : promptOf(model, await embeddingsOf(softs));
   const common = {
     base_model_name_or_path: backbone.name,
     revision: backbone.revision,
