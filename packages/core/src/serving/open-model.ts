@@ -129,7 +129,7 @@ export async function openModel<E extends Example, Settings extends TrainingSett
     try {
       if (replica.description.fingerprint !== fingerprint)
         throw new Error(`The model in ${folder} has changed since it was opened. Open it again.`);
-      if (options.responsive) await warmUp(replica, task.kind);
+      await warmUp(replica, task.kind, options.responsive);
       return replica;
     } catch (error) {
       await replica.close();

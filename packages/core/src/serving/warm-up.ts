@@ -1,4 +1,5 @@
 import type { Example, Kind } from '@ie-prompt/data';
+import { InputError } from '@ie-prompt/data/errors';
 import type { Replica } from './replica.js';
 
 const turns = [
@@ -13,11 +14,16 @@ const SAMPLES: Record<Kind, Example[]> = {
   ],
 };
 
-/** A replica's first answer loads its graphs and word lists, which no caller should wait for. */
-export async function warmUp(replica: Replica, kind: Kind): Promise<void> {
-  const questions = SAMPLES[kind].map((example, index) => ({ example, index }));
+const isRefusal = (error: NodeJS.ErrnoException) => !error.code && error instanceof InputError;
+
+/**
+ * A replica's first answer compiles its graphs, so only that shows whether the model can run. A `thorough` warm-up also
+ * loads the word lists of raw input, which no caller of a server should wait for.
+ */
+export async function warmUp(replica: Replica, kind: Kind, thorough?: boolean): Promise<void> {
+  const questions = SAMPLES[kind].slice(0, thorough ? undefined : 1).map((example, index) => ({ example, index }));
   const step = await replica.answer(questions, 'unbroken');
-  // A task may refuse a sample. A fault of the system, such as a full disk, would meet every caller too.
+  // A task may refuse a sample. Any other fault, such as a missing device, would meet every caller too.
   for (const outcome of 'result' in step ? step.result : [])
-    if ('error' in outcome && (outcome.error as NodeJS.ErrnoException).code) throw outcome.error;
+    if ('error' in outcome && !isRefusal(outcome.error)) throw outcome.error;
 }

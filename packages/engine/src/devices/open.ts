@@ -31,7 +31,8 @@ const NEEDS: Record<DeviceName, string> = {
 
 function unavailable(device: DeviceName, cause: unknown): InputError {
   const reason = (cause as Error).message.split('\n')[0];
-  return new InputError(`The device "${device}" needs ${NEEDS[device]}. It did not start: ${reason}`, { cause });
+  const message = `The device "${device}" needs ${NEEDS[device]}. It did not start: ${reason}`;
+  return Object.assign(new InputError(message, { cause }), { code: 'ENODEV' });
 }
 
 function load(name: string, device: DeviceName): unknown {
