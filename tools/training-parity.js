@@ -131,7 +131,10 @@ async function expectTinyParity(study, { folder: name, backbone, settings: own }
 }
 
 export function testCompiled(study) {
-  test.for(study.cases)('$name: losses, gradients and ten AdamW steps agree with PyTorch', async (one, context) => {
+  // A GPU's software driver is far slower than the CPU device.
+  const options = testedDevice === 'cpu' ? {} : { timeout: 300_000 };
+  const title = '$name: losses, gradients and ten AdamW steps agree with PyTorch';
+  test.for(study.cases)(title, options, async (one, context) => {
     const regenerate = Boolean(process.env.IE_PROMPT_REGENERATE);
     await context.annotate(await expectTinyParity(study, one, { device: testedDevice, regenerate }));
   });

@@ -2,6 +2,7 @@ import { createRandom } from '@ie-prompt/data/random';
 import { eagerDevice, floats, gradients, ints, openDevice, Parameter } from '@ie-prompt/engine';
 import * as tf from '@tensorflow/tfjs';
 import { describe, expect, test } from 'vitest';
+import { testedDevice } from '../../engine/test/tested-device.js';
 import { IGNORED, multiLabelLoss, sequenceLoss, supervisedContrastive, verbalizerLoss } from '../src/index.js';
 
 const random = createRandom('losses');
@@ -26,7 +27,7 @@ function contrastive(states, labels, temperature, form) {
 await tf.setBackend('cpu');
 
 describe.each([
-  ['compiled', openDevice({ threads: 1 })],
+  ['compiled', openDevice({ device: testedDevice, threads: 1 })],
   ['eager', eagerDevice('cpu')],
 ])('%s', (_, device) => {
   async function run(loss, rows, labels) {
