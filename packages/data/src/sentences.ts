@@ -23,10 +23,10 @@ function unwrap(paragraph: string): string {
 
 /** The segmenter ends no sentence before a small letter. Where the writer uses no capitals, it is shown some. */
 function withCapitals(paragraph: string): string {
-  const smallStart = /(?<=[\p{L}\d]{2}\.["”’')]? {1,2})[\p{Ll}\d]/gu;
+  const smallStart = /(?<=[\p{L}\d]{2}\.["”’')]?\s{1,2})[\p{Ll}\d]/gu;
   const endsSentence = (at: number) => !anyShortForm.test(paragraph.slice(Math.max(0, at - 12), at).trimEnd());
   const small = [...paragraph.matchAll(smallStart)].filter(({ index }) => endsSentence(index)).length;
-  const capital = paragraph.match(/(?:^\W{0,4}|\p{Ll}{3}\. {1,2})\p{Lu}/gu)?.length ?? 0;
+  const capital = paragraph.match(/(?:^\W{0,4}|\p{Ll}{3}\.\s{1,2})\p{Lu}/gu)?.length ?? 0;
   if (small <= capital) return paragraph;
   return paragraph.replace(smallStart, (letter, at: number) => (endsSentence(at) ? 'X'.repeat(letter.length) : letter));
 }

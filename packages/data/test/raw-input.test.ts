@@ -103,7 +103,7 @@ describe('sentences', () => {
     [['Rebels attacked.', 'police came.', '2 sailors died.']],
     [['Candida spp. grew in the wound.']],
   ])('cuts before a small letter only where the writer uses no capitals: %j', (sentences) => {
-    expect(cut(sentences.join(' '))).toEqual(sentences);
+    for (const space of [' ', '\u00a0']) expect(cut(sentences.join(space))).toEqual(sentences);
   });
 
   it('finds every sentence of a long article, and cuts endless ones between words', () => {

@@ -44,7 +44,12 @@ describe.each(Object.entries(layouts))('%s', (_, text) => {
       { speaker: 'Ana Voss', text: A },
       { speaker: 'Ben Ortiz', text: B },
     ];
-    for (const saved of [text, `\ufeff\r\n${text.replaceAll('\n', ' \r\n')}\r\n\r\n`])
+    for (const saved of [
+      text,
+      text.replaceAll(' ', '\u00a0'),
+      `\x1b[32m${text}\x1b[0m`,
+      `\ufeff\r\n${text.replaceAll('\n', ' \r\n')}\r\n\r\n`,
+    ])
       expect(await read({ 'a.txt': saved }, { labelled: false, kind: 'relations' })).toEqual([
         { turns, pairs: [], raw: true },
       ]);

@@ -21,7 +21,7 @@ export interface CaptionLine {
   voice?: string;
 }
 
-const timing = /^\d[\d:.,]{2,15} ?--> ?\d/;
+const timing = /^\d[\d:.,]{2,15}\s*-->\s*\d/;
 
 export const areCaptions = (text: string) =>
   /^\s*WEBVTT\b/.test(text) || text.split(lineBreak).some((line) => timing.test(line.trim()));

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Turn } from '../examples.js';
 import { areCaptions, type CaptionLine, captionLines } from './captions.js';
 import { lineBreak } from './source.js';
@@ -6,12 +7,12 @@ import { hasDate, isStamp, openingsOf } from './turn-layouts.js';
 
 /** What an app writes in place of somebody's words. On an iPhone, WhatsApp starts all of it with U+200E. */
 const placeholder = /^(?:\u200e|<Media omitted>$|(?:This message was deleted|You deleted this message)\.?$)/;
-/** Lines that nobody said: an app's notices, and Markdown's headings and rules. */
+/** Lines that nobody said: an app's notices, and Markdown's headings, rules and fences. */
 const notices = [
   /^(?:[^.:]{1,60} )?(?:joined|left) (?:the (?:meeting|chat|call|channel|conversation)|#\S+)\.?$/,
   /^[^.:]{1,60} (?:started|stopped) (?:transcription|recording)$/,
   /^Transcribed by |^\d+ repl(?:y|ies)(?:$|\W*Last reply)/,
-  /^#{1,6} |^[-=*_]{3,}$/,
+  /^#{1,6} |^[-=*_]{3,}$|^```/,
 ];
 const isUnsaid = (line: string) =>
   line === '' || isStamp(line) || hasDate(line) || notices.some((notice) => notice.test(line));
@@ -20,7 +21,7 @@ const isUnsaid = (line: string) =>
 const undecorated = (line: string) =>
   line
     .replace(/^\u200e|[\u202a-\u202e\u200f\ufeff]|\u200e?<This message was edited>$/g, '')
-    .replace(/[\u00a0\u202f]/g, ' ')
+
     .replace(/\t/g, '  ')
     .replace(/^(?:(?:[-–—•>]+|[*+] |\d{1,3}[.)] ) *(?=[^\s\d-]))+/, '')
     .replace(/^((?:\S{1,24} )??)(\*\*?|__?)(\S.{0,80}?)\2(?!\w)/, '$1$3')
@@ -36,7 +37,9 @@ const isSentence = (line: string, next = '') =>
  * nobody speaks, all the text is one turn.
  */
 export function parseTranscript(text: string, warn: (message: string) => void = () => {}): Turn[] {
-  const written = text.split(lineBreak).map((line) => line.trim());
+  const written = stripVTControlCharacters(text)
+    .split(lineBreak)
+    .map((line) => line.replace(/[\u00a0\u202f]/g, ' ').trim());
   const timed = areCaptions(text);
   const source: CaptionLine[] = timed ? captionLines(written, warn) : written.map((line) => ({ text: line }));
   const lines = source.map((line) => undecorated(line.text));

@@ -13,13 +13,13 @@ type Layout = (Opening | undefined)[];
 const time = String.raw`\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AP](?:\. ?)?M\.?|Z)?`;
 const month = String.raw`(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?`;
 const date = String.raw`\d{1,4}[./-]\d\d?(?:[./-]\d{1,4})?|(?:${month} \d\d?(?:st|nd|rd|th)?|\d\d? ${month})(?:,? \d{4})?|Today|Yesterday|[a-z]{3,6}day`;
-const stamp = String.raw`[[(]?(?:(?:${date})(?:,? (?:at )?|T))?${time}(?: ?(?:-->|[-–]) ?${time}|, (?:${date}))?[\])]?`;
+const stamp = String.raw`[[(]?(?:(?:${date})(?:[,; ]{1,4}(?:at )?|T))?${time}(?: ?(?:-->|[-–]) ?${time}|, (?:${date}))?[\])]?`;
 const pattern = (source: string) => new RegExp(source, 'iu');
 
 const stampFirst = pattern(String.raw`^${stamp}(?: ?[-–—|] |:? +|(?<=\]))(?=\S)`);
 const stampLast = pattern(String.raw`^(.{1,80}?)(?:,? +(?:[-–—] )?|(?=[[(]))${stamp}$`);
 const stampAlone = pattern(`^${stamp}$`);
-const dated = /^\[?\d{1,4}([./-])\d\d?\1\d{1,4},? \d\d?:\d\d\S*(?: [ap](?:\. ?)?m\.?)?(?:\]| -) /i;
+const dated = /^\[?\d{1,4}([./-])\d\d?\1\d{1,4}[,; ]{1,4}\d\d?:\d\d\S*(?: [ap](?:\. ?)?m\.?)?(?:\]| -) /i;
 /** The colon of a time or of an address is not a speaker's. */
 const colon = pattern(String.raw`^([\p{L}\p{N}\p{So}+(].{0,79}?)(?:,? +${stamp})? ?(?:：|:(?!//)(?!(?<=\d:)\d))`);
 const bracketed = /^(?:<([^<>]{1,40})>|\[([^[\]]{1,40})\]:?) (?=\S)/;
