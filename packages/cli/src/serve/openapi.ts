@@ -32,14 +32,14 @@ function schemasOf({ task, labels }: OpenModel) {
   }
   const [turns, pair] = [list(record({ speaker: string, text: string })), { head: string, tail: string }];
   const pairs = { ...list(record(pair)), description: 'Without them, the speakers and names are paired.' };
-  const transcript = plain('A transcript, with "Name: words" on each line.');
+  const transcript = plain('A transcript, such as lines of "Name: words", captions or the export of a chat.');
   return {
     Input: {
       oneOf: [transcript, record({ turns }, { ...names, pairs }), record({ text: string }, { ...names, pairs })],
     },
     Prediction: record(
       { pairs: list(record({ ...pair, relations: list(record({ type }, { score })) })) },
-      { ...flags, turns, text: string },
+      { ...flags, turns, text: string, omitted: { ...list(string), description: 'Names that were too many to pair.' } },
     ),
   };
 }

@@ -28,7 +28,7 @@ const queue = (help: string) => new Option('--queue <url>', `${help}, such as re
 const reading = (command: Command) =>
   command
     .option('--from <format>', 'the format of the data, where it is not recognised from the file')
-    .option('--annotator <id>', 'whose labels count in a Label Studio export');
+    .option('--annotator <id>', 'whose labels count, where the data has several annotators');
 
 const running = (command: Command) =>
   command.option('--device <name>', 'cpu (the default), cuda, webgpu or tensorflow').addOption(threads());

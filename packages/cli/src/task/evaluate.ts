@@ -47,9 +47,9 @@ export async function evaluate(task: Task, folder: string, file: string, flags: 
     (await import('../html.js')).checkPagePath(report);
     await mkdir(dirname(report), { recursive: true });
   }
-  const read = (path: string) => collect(task.read(path, readOptions(flags)));
+  const read = (path: string, training = false) => collect(task.read(path, { ...readOptions(flags), training }));
   const gold = await read(file);
-  const train = flags.baseline === undefined ? undefined : await read(flags.baseline);
+  const train = flags.baseline === undefined ? undefined : await read(flags.baseline, true);
   const { predicted, raw, conversational } = await predictAll(task, folder, gold, flags);
   const baseline = train && { name: task.baseline.name, predicted: task.baseline.predict(train, gold) };
 

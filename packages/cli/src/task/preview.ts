@@ -4,7 +4,7 @@ import { pipelineOptions, type PreviewFlags, readOptions, settingsOf } from './f
 
 export async function preview(task: Task, file: string, flags: PreviewFlags): Promise<void> {
   const training = flags.model === undefined;
-  const examples = await collect(task.read(file, { ...readOptions(flags), labelled: training }));
+  const examples = await collect(task.read(file, { ...readOptions(flags), labelled: training, training }));
   const options = { ...pipelineOptions(flags), settings: await settingsOf(flags) };
   const pipeline = await (flags.model === undefined
     ? Pipeline.create(task, examples, options)

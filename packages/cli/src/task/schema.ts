@@ -4,8 +4,8 @@ import { percent, table } from '../scores.js';
 import { readOptions, type SchemaFlags, settingsOf } from './flags.js';
 
 export async function schema(task: Task, file: string, flags: SchemaFlags): Promise<void> {
-  const read = (path: string) => collect(task.read(path, readOptions(flags)));
-  const { settings, byLabel } = await draftSchema(task, await read(file), {
+  const read = (path: string, training = false) => collect(task.read(path, { ...readOptions(flags), training }));
+  const { settings, byLabel } = await draftSchema(task, await read(file, true), {
     settings: await settingsOf(flags),
     onNote: note,
     dev: flags.dev === undefined ? undefined : await read(flags.dev),

@@ -6,11 +6,14 @@ import type { Predictor, Problem, RawInput } from './task.js';
 
 const moved = (event: EventMention, by: number) => ({ ...event, start: event.start + by, end: event.end + by });
 
-/** An example's sentences, each with its events and with where it starts. No event is cut in two. */
-export function sentenceExamples({ id, document, text, events }: EventExample): (EventExample & { start: number })[] {
+/** Stretches of an example, each with its events and with where it starts. No event is cut in two. */
+export function cutInto(
+  stretches: { start: number; end: number }[],
+  { id, document, text, events }: EventExample,
+): (EventExample & { start: number })[] {
   const waiting = events.toSorted((a, b) => b.start - a.start);
   const parts: { start: number; end: number; events: EventMention[] }[] = [];
-  for (const { start, end } of sentencesOf(text)) {
+  for (const { start, end } of stretches) {
     if (start >= (parts.at(-1)?.end ?? 0)) parts.push({ start, end, events: [] });
     const part = parts.at(-1)!;
     part.end = Math.max(part.end, end);
@@ -28,6 +31,8 @@ export function sentenceExamples({ id, document, text, events }: EventExample): 
     events: events.map((event) => moved(event, -start)),
   }));
 }
+
+export const sentenceExamples = (example: EventExample) => cutInto(sentencesOf(example.text), example);
 
 /** Predicts texts of any length with a predictor of sentences. Offsets are into the whole text. */
 export async function bySentence(

@@ -102,8 +102,8 @@ export class Pipeline<
       ...options.settings,
     });
     const { seed, epochs, maxSteps, patience, batchSize, accumulate } = settings;
-    const unchecked = run && !run['the hold-out'];
-    const { labels, train, dev } = trainingData(task, { train: examples, dev: options.dev, unchecked }, settings);
+    const firstRelease = run && !run['the hold-out'];
+    const { labels, train, dev } = trainingData(task, { train: examples, dev: options.dev, firstRelease }, settings);
 
     const pipeline = await Pipeline.create(task, train.stated, { ...options, settings: { ...settings, labels } });
     try {
@@ -118,7 +118,7 @@ export class Pipeline<
       const identity = {
         ...settings,
         "the backbone's commit": pipeline.context.backbone.revision,
-        'the hold-out': unchecked ? undefined : 'keeps every type',
+        'the hold-out': firstRelease ? undefined : 'keeps every type',
         'the training data': digestOf(train.stated),
         'the dev data': digestOf(dev.stated),
       };

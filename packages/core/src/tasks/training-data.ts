@@ -3,6 +3,7 @@ import { type Example, labelsOf, sampleShots, splitByDocument } from '@ie-prompt
 import { InputError } from '@ie-prompt/data/errors';
 import { createRandom } from '@ie-prompt/data/random';
 import { nameOf } from '@ie-prompt/trainer';
+import { withFirstSentences } from './first-sentences.js';
 import { labelsFor, strangers } from './schema.js';
 import type { TrainingSettings } from './settings.js';
 import type { Problem } from './task.js';
@@ -51,10 +52,10 @@ export interface Part<E> {
   all: E[];
 }
 
-/** `unchecked` keeps the data of a run that began before the hold-out kept every type in training. */
+/** `firstRelease` gives the data as the first checkpoints had it: a hold-out that may take a type, and their sentences. */
 export function trainingData<E extends Example>(
   problem: Problem<E>,
-  given: { train: readonly E[]; dev?: readonly E[]; unchecked?: boolean },
+  given: { train: readonly E[]; dev?: readonly E[]; firstRelease?: boolean },
   settings: TrainingSettings,
 ): { labels: string[]; train: Part<E>; dev: Part<E> } {
   const { seed, shots, maxDev, negatives: ratio } = settings;
@@ -62,14 +63,14 @@ export function trainingData<E extends Example>(
   const labels = labelsFor(problem.kind, examples, settings);
   const split = given.dev
     ? { train: examples, dev: named(given.dev) }
-    : given.unchecked
+    : given.firstRelease
       ? splitByDocument(examples, { fraction: HELD_OUT, seed })
       : holdOut(problem, examples, labels, seed);
-  const units = problem.forTraining(split.train);
+  const units = (given.firstRelease ? withFirstSentences(problem) : problem).forTraining(split.train);
   const train = shots ? sampleShots(units, { shots, seed }) : units;
   const dev = maxDev ? createRandom(seed, 'dev').shuffled(split.dev).slice(0, maxDev) : split.dev;
   strangers(dev, labels);
-  if (!given.unchecked) checkDev(split.dev, dev, labels);
+  if (!given.firstRelease) checkDev(split.dev, dev, labels);
 
   const partOf = (stated: E[], labelled: readonly E[]) => ({
     stated,

@@ -31,6 +31,7 @@ const relationRecord = labelledOrNot((labels) =>
     turns: optional(z.array(z.object({ speaker: z.string().trim(), text: z.string() }))),
     pairs: labels(z.object({ head: words, tail: words, relations: labels(relation) })),
     raw: optional(z.boolean()),
+    omitted: optional(z.array(z.string())),
     truncated,
   }),
 );
