@@ -6,8 +6,6 @@ import { testedDevice } from './tested-device.js';
 
 const { attention, blockFeed, dense, eagerDevice, floats, gradients, HIDDEN, ints, openDevice, Parameter } = engine;
 const device = openDevice({ device: testedDevice });
-// WGSL allows its sine and cosine an error of 2^-11.
-const tolerance = testedDevice === 'webgpu' ? 1e-3 : 1e-4;
 const random = createRandom('ops');
 const normals = (n) => Float32Array.from({ length: n }, () => random.normal());
 const parameter = (...shape) => new Parameter(shape, normals(shape.reduce((a, b) => a * b)));
@@ -91,7 +89,7 @@ const differentiate = (device, op) =>
       const outputs = {};
       const found = gradients(() => {
         outputs.y = tf.keep(forward());
-        return (outputs.loss = outputs.y.sin().sum());
+        return (outputs.loss = outputs.y.square().add(1).log().sum());
       }, parameters);
       for (const [p, gradient] of found) outputs[parameters.indexOf(p)] = gradient;
       return outputs;
@@ -99,7 +97,10 @@ const differentiate = (device, op) =>
     { training: true },
   );
 
-describe.each(Object.entries(cases))('%s', (_, op) => {
+describe.each(Object.entries(cases))('%s', (kind, op) => {
+  // WGSL allows its sine and cosine an error of 2^-11.
+  const tolerance = testedDevice === 'webgpu' && kind === 'functions' ? 2e-3 : 1e-4;
+
   test('gives the values and gradients of TF.js, at every length, from one graph', async () => {
     let traces = 0;
     const compiled = differentiate(device, (inputs) => (traces++, op(inputs)));
