@@ -220,7 +220,9 @@ export class T5Decoder<Source> {
     const { num_heads: heads, layers } = t5.config;
     this.#start = t5.device.program<StartFeeds<Source>, string>(
       ({ source, layout, slots }) => {
-        const states = t5.encode(embed(source), layout);
+        // Adding 0 keeps int8 from folding the last norm into the next products. An exported decoder is a file apart
+        // and cannot do that, so it would round otherwise.
+        const states = tf.add(t5.encode(embed(source), layout), 0);
         const cache = Array.from({ length: layers.decoder }, (_, block) => t5.sourceKeysAndValues(states, block));
         return Object.fromEntries(cache.flat().map(spreader(slots, heads)).entries());
       },
