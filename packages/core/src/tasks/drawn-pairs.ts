@@ -1,6 +1,6 @@
 /** Labelled data states a few pairs of a text, and raw input is asked about all of them. This is what joins the two. */
 import { groupBy, type Pair, type RelationExample, textOf } from '@ie-prompt/data';
-import { createRandom } from '@ie-prompt/data/random';
+import { createRandom, type Random } from '@ie-prompt/data/random';
 import { proposePairs } from './pairs.js';
 import type { Drawing } from './task.js';
 
@@ -26,6 +26,18 @@ function unstatedPairs(example: RelationExample): Pair[] {
   return proposePairs(example).pairs.filter(({ head, tail }) => !isStated(head, tail) && !isStated(tail, head));
 }
 
+/** How much likelier a pair is drawn where only its head differs from that of a related pair. */
+const CONFUSING = 4;
+
+/** A random order. A model soon learns what the tail is, and needs the most examples to learn whose it is. */
+function confusingFirst(pairs: Pair[], stated: Pair[], random: Random): Pair[] {
+  const tails = new Set(stated.flatMap(({ tail, relations }) => (relations.length > 0 ? tail : [])));
+  return pairs
+    .map((pair) => ({ pair, key: random.next() ** (tails.has(pair.tail) ? 1 / CONFUSING : 1) }))
+    .sort((a, b) => b.key - a.key)
+    .map(({ pair }) => pair);
+}
+
 export const countRelated = (examples: readonly RelationExample[]) =>
   examples.reduce((count, { pairs }) => count + pairs.filter(({ relations }) => relations.length > 0).length, 0);
 
@@ -42,9 +54,11 @@ export function withUnstatedPairs(
     const owner = owners.get(textOf(whole)) ?? (whole.pairs.length === 0 ? whole : undefined);
     if (!owner) return [];
     const share = Math.max(1, owner.pairs.length);
-    return random
-      .shuffled(unstatedPairs(whole))
-      .map((pair, rank) => ({ owner, pair: { ...pair, drawn: true }, place: (rank + random.next()) / share }));
+    return confusingFirst(unstatedPairs(whole), whole.pairs, random).map((pair, rank) => ({
+      owner,
+      pair: { ...pair, drawn: true },
+      place: (rank + random.next()) / share,
+    }));
   });
   const drawn = candidates.sort((a, b) => a.place - b.place).slice(0, Math.round(ratio * countRelated(examples)));
   const added = groupBy(drawn, ({ owner }) => owner);
