@@ -72,7 +72,8 @@ function looksLikeName(words: Word[], i: number): boolean {
   if (/^[Tt]he$/.test(before) && /^\p{Lu}{2,4}$/u.test(text) && after !== 'of') return true;
   if (!capitalised.test(text) || noName.test(text) || noise.test(text) || greeting.test(text) || functionTags.has(tag))
     return false;
-  if (/^\p{Lu}+$/u.test(text) && isEnglishWord(text.toLowerCase()) && tag !== 'PROPN') return false;
+  const isShouted = /^\p{Lu}+$/u.test(text) && isEnglishWord(text.toLowerCase()) && tag !== 'PROPN';
+  if (isShouted && !classes.isProper(text)) return false;
   if (classes.isRole(text) && after === 'of') return false;
   if (classes.isMonth(text))
     return (
@@ -87,7 +88,8 @@ function looksLikeName(words: Word[], i: number): boolean {
 function isUsedAsName(text: string, words: Word[], i: number, previous: string): boolean {
   const [word, next] = [words[i], words.at(i + 1)];
   const rest = text.slice(word.end, word.end + 40);
-  if (classes.isPlainName(word.text) || title.test(word.text)) return true;
+  const isAcronym = /^\p{Lu}+$/u.test(word.text) && classes.isProper(word.text);
+  if (classes.isPlainName(word.text) || title.test(word.text) || isAcronym) return true;
   if (next && looksLikeName(words, i + 1)) {
     // "Will Ana come?" and "Call Ida" are not "Will Smith came" and "Wells Fargo called".
     if (modal.test(word.text)) return !classes.isPlainName(next.text) && !/^[^.!]*\?/.test(rest);
@@ -112,10 +114,12 @@ function isUsedAsName(text: string, words: Word[], i: number, previous: string):
 }
 
 /** Whether the words between two parts make one name of them. */
-function joins(run: Word[], gap: string): boolean {
+function joins(run: Word[], gap: string, next: Word): boolean {
   const last = run[run.length - 1].text;
   const between = gap.trim();
   if (gap.includes('\n')) return between === '';
+  // "St. Mary's Hospital" is one name. "Ana's Honda" is two.
+  if (/^['’]s$/.test(between)) return classes.isInstitution(next.text);
   if (between === '.') return title.test(last) || initial.test(last);
   if (/^(?:[Oo]f|for)(?: [Tt]he| [Oo]ur)?$/.test(between)) {
     // "Bank of America" is one name. "Ana Voss of Acme" is two.
@@ -170,7 +174,7 @@ export function mentionsIn(texts: readonly string[]): Mention[][] {
       if (!isName(word, i)) continue;
       if (isShop(words, i)) word.end = words[i + 1].end;
       const run = runs.at(-1);
-      if (run && joins(run, text.slice(run[run.length - 1].end, word.start))) run.push(word);
+      if (run && joins(run, text.slice(run[run.length - 1].end, word.start), word)) run.push(word);
       else runs.push([word]);
     }
     return runs.filter(isWhole).map((run) => ({

@@ -29,6 +29,8 @@ test.each([
   'Ursula von der Leyen',
   'J. K. Rowling',
   'eBay',
+  'IBM',
+  "St. Mary's Hospital",
 ])('%s is one whole name, at the start of a sentence and within one', (name) => {
   expect(namesIn([`${name} is my neighbour.`])).toEqual([name]);
   expect(namesIn([`I wrote to ${name} today.`])).toEqual([name]);
