@@ -10,14 +10,15 @@ export interface LoraOptions {
   rank?: number;
   /** The update is scaled by `alpha / rank`. By default that is 2. */
   alpha?: number;
-  /** Dense layers, by their names in the checkpoint or the ends of those. By default, queries and values. */
-  targets?: readonly string[];
+  /** Dense layers, by their names in the checkpoint or the ends of those, or `all`. By default, queries and values. */
+  targets?: readonly string[] | 'all';
 }
 
 export const loraSizes = ({ rank = 8, alpha = 2 * rank }: LoraOptions) => ({ rank, alpha });
 
 /** The dense layers whose names are among `targets` or end in one. */
-export function targetedLayers({ name, denseLayers }: Backbone, targets?: readonly string[]): string[] {
+export function targetedLayers({ name, denseLayers }: Backbone, targets?: LoraOptions['targets']): string[] {
+  if (targets === 'all') return denseLayers;
   if (!targets) return denseLayers.filter((layer) => /\.(query|value|q|v)$/.test(layer));
   const fits = (layer: string, target: string) => `.${layer}`.endsWith(`.${target}`);
   const stray = targets.findIndex((target) => !denseLayers.some((layer) => fits(layer, target)));

@@ -1,4 +1,4 @@
-import { assign, type Feed, floats, gradients, Parameter, type Parameters } from '@ie-prompt/engine';
+import { assign, type Feed, floats, gradients, Parameter, type Parameters, type Precision } from '@ie-prompt/engine';
 import * as tf from '@tensorflow/tfjs-core';
 import type { Trainable } from './trainable.js';
 
@@ -23,7 +23,11 @@ function squaredNorm(x: tf.Tensor) {
 }
 
 /** The forward and backward pass of a model. With `accumulate`, a run may have several batches. */
-export function backward<Example, Feeds>(model: Trainable<Example, Feeds>, accumulate = false): Backward<Example> {
+export function backward<Example, Feeds>(
+  model: Trainable<Example, Feeds>,
+  accumulate = false,
+  precision?: Precision,
+): Backward<Example> {
   const trainable = Object.entries(trainableIn(model.parameters));
   const stores = new Map(trainable.map(([, parameter]) => [parameter, new Parameter(parameter.shape)]));
 
@@ -51,7 +55,7 @@ export function backward<Example, Feeds>(model: Trainable<Example, Feeds>, accum
       tf.dispose(kept);
       return { ...outputs, squares: tf.stack(squares) };
     },
-    { training: true },
+    { training: true, precision },
   );
 
   return {

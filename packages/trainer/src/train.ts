@@ -1,7 +1,7 @@
 import { setWeights, type Weights } from '@ie-prompt/backbones';
 import { InputError } from '@ie-prompt/data/errors';
 import { createRandom, type Random } from '@ie-prompt/data/random';
-import type { Parameters } from '@ie-prompt/engine';
+import type { Parameters, Precision } from '@ie-prompt/engine';
 import { adamW, type Optimizer } from './adamw.js';
 import { backward, trainableIn } from './backward.js';
 import { groupsOf, pairsWithin, shuffledBatches } from './batches.js';
@@ -41,6 +41,8 @@ export interface LoopOptions {
   batchSize?: number;
   /** The number of batches whose gradients make one step. */
   accumulate?: number;
+  /** With `int8`, the products with frozen weights are quantized, forward and backward. Only the `cpu` device does so. */
+  precision?: Precision;
   /** Decides the order of the examples and all dropout. */
   seed?: number;
   /** Scores the model after each epoch, in place of `dev`. Higher is better, and the best epoch is kept. */
@@ -167,9 +169,10 @@ async function loop<Known, Example extends Known, Feeds>(
   checkMemory(model, { tokens, keepsBest: Boolean(evaluate) });
   if (found && !resume) await removeCheckpoint(folder);
 
-  const pass = backward(model, accumulate > 1);
+  const pass = backward(model, accumulate > 1, options.precision);
   const stepper = optimizer.start(parameters, model.device, defaultRates(model));
-  const run = { ...identity, ...counts, seed, classOf: classOf && true, optimizer: stepper.settings };
+  const inInt8 = options.precision === 'int8' || undefined;
+  const run = { ...identity, ...counts, seed, inInt8, classOf: classOf && true, optimizer: stepper.settings };
   const checkpoints =
     folder === undefined ? undefined : new Checkpoints(folder, { ...parameters, ...stepper.state }, run);
   try {

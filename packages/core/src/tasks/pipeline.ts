@@ -125,13 +125,16 @@ export class Pipeline<
       const defaults = { ...task.settings.safeParse({}).data, ...formerDefaultsOf(task) };
       pipeline.result = await pipeline.system.train(train.all, {
         ...{ seed, epochs, maxSteps, patience, batchSize, accumulate, log, signal, onStep, onEpoch },
+        precision: settings.trainingPrecision,
         rehearse: true,
         checkpoints: checkpoints && { ...checkpoints, identity, defaults },
         async evaluate() {
           const predicted: E[] = [];
           for (const chunk of withinBudget(dev.all, DEV_CHUNK, () => 1)) {
             signal?.throwIfAborted();
-            predicted.push(...(await pipeline.predict(chunk)));
+            predicted.push(
+              ...(await pipeline.predict(chunk, { precision: settings.precision ?? settings.trainingPrecision })),
+            );
           }
           return task.headline(task.score(dev.all, predicted));
         },
@@ -237,8 +240,8 @@ export class Pipeline<
     const { task, system } = this;
     // Where raw input gets a threshold of its own, the model's thresholds are for the data as it is labelled.
     await system.tune?.(task.raw?.threshold ? dev.stated : dev.all, { onNote: (note) => this.#note(note) });
-    if (!this.settings.precision)
-      await this.choosePrecision(dev.all, system.tune ? undefined : this.result!.best?.score);
+    const isExact = !system.tune && this.settings.trainingPrecision !== 'int8';
+    if (!this.settings.precision) await this.choosePrecision(dev.all, isExact ? this.result!.best?.score : undefined);
 
     const predict = (examples: readonly E[]) => this.predict(examples);
     const predicted = await predict(dev.stated);

@@ -37,7 +37,7 @@ export const trainingSettings = (defaults: Defaults) =>
       .register(ratesOf, { ...FROZEN_RATES, ...defaults.rates }),
     /** Used with `tune: 'lora'`. */
     lora: z
-      .strictObject({ rank: count, alpha: z.number().positive(), targets: z.array(z.string()) })
+      .strictObject({ rank: count, alpha: z.number().positive(), targets: z.array(z.string()).or(z.literal('all')) })
       .partial()
       .optional(),
     epochs: count.default(defaults.epochs),
@@ -61,6 +61,8 @@ export const trainingSettings = (defaults: Defaults) =>
     maxDev: count.optional(),
     /** The schema. By default, the types of the training data. */
     labels: z.array(z.string().min(1)).min(1).optional(),
+    /** Of the products with a frozen backbone in training. */
+    trainingPrecision: z.enum(['fp32', 'int8']).optional(),
     /** Of prediction, unless a call asks for another. By default, training chooses it on dev. */
     precision: z.enum(['fp32', 'int8']).optional(),
   });
@@ -97,6 +99,10 @@ export function parseSettings<Settings extends TrainingSettings>(
 ): Settings {
   const { data, error } = schema.safeParse(given);
   if (!error) {
+    if (data.trainingPrecision === 'int8' && data.tune === 'full')
+      throw new InputError(
+        'Training in int8 needs a frozen backbone. Add --tune lora, or leave out "trainingPrecision".',
+      );
     const rates = schema instanceof z.ZodObject && ratesOf.get(schema.shape.tune as z.ZodType)?.[data.tune];
     const { rate, promptRate } = given as Partial<Rates>;
     return rates ? { ...data, rate: rate ?? rates.rate, promptRate: promptRate ?? rates.promptRate } : data;

@@ -3,7 +3,8 @@ import { setImmediate } from 'node:timers/promises';
 import { type Feed, floats, mapFeeds, type Tensors } from '../feeds.js';
 import { loadGradients } from '../gradients.js';
 import { type Trace, trace } from '../graph/trace.js';
-import { dense, SAFE_INT8_RANGE } from '../ops/dense.js';
+import { dense } from '../ops/dense.js';
+import { SAFE_INT8_RANGE } from '../ops/int8-weights.js';
 import { noiseFeed } from '../ops/dropout.js';
 import { Parameter } from '../parameter.js';
 import type { Device, Program, ProgramOptions, Result } from './device.js';
@@ -48,7 +49,11 @@ function program<Feeds, Name extends string>(
 
   async function compile(tree: unknown, inPlace: boolean): Promise<Compiled> {
     if (training) await loadGradients();
-    const traced = trace(fn, tree, { isFixed, int8Range: precision === 'int8' ? await int8Range() : undefined });
+    const traced = trace(fn, tree, {
+      isFixed,
+      training,
+      int8Range: precision === 'int8' ? await int8Range() : undefined,
+    });
     const versions = traced.builtIn.map(({ version }) => version);
     const threads = secondary ? Math.ceil(runtime.threads / 2) : runtime.threads;
     const session = await openSession(traced, { ...runtime, threads }, inPlace || traced.assigned.size > 0);
@@ -119,6 +124,7 @@ function program<Feeds, Name extends string>(
 
 /** The largest quantized weight whose products do not overflow on this CPU. */
 export async function probeInt8Range(runtime: Runtime): Promise<number> {
+  if (process.env.IE_PROMPT_INT8_BITS === '7') return SAFE_INT8_RANGE;
   const ones = new Float32Array(64 * 64).fill(1);
   const weight = new Parameter([64, 64], ones);
   const fn = ({ x }: { x: Tensor }) => ({ y: dense(x, weight.tensor) });

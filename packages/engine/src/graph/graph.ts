@@ -63,6 +63,8 @@ export interface GraphOptions {
   markersFrom: number;
   /** The largest magnitude of a quantized weight. Without it, products are in fp32. */
   int8Range?: number;
+  /** Gradients are taken, so a result need not be the same from batch to batch. */
+  training?: boolean;
   /** For a file that other programs run: standard operators alone, and every parameter built in. */
   portable?: boolean;
 }

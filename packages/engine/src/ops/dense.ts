@@ -4,44 +4,10 @@ import { ELEMENT } from '../graph/onnx.js';
 import { tensorOf, valueOf } from '../graph/recorder.js';
 import type { Parameter } from '../parameter.js';
 import { fused } from './fused.js';
+import { BAND, quantize, quantizeBackward, SAFE_INT8_RANGE } from './int8-weights.js';
 
-/** Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which overflows unless weights keep to 7 bits. */
-export const SAFE_INT8_RANGE = 63;
-
-/** Rows that are quantized and transposed together, into one write of four bytes. */
-const BAND = 4;
-
-/** Without their signs, the bits of floats are in the same order as their values, and are compared faster. */
-function largestIn(bits: Int32Array): number {
-  let largest = 0;
-  for (let i = 0; i < bits.length; i++) if ((bits[i] & 0x7fffffff) > largest) largest = bits[i] & 0x7fffffff;
-  return largest;
-}
-
-const byte = (value: number) => (value + 256.5) & 255;
-
-/** Writes the columns of a band of rows, each row times its factor, `step` bytes apart. */
-function writeBand(rows: Float32Array, [a, b, c, d]: number[], view: DataView, first: number, step: number) {
-  const width = rows.length / BAND;
-  for (let i = 0, to = first; i < width; i++, to += step) {
-    const low = byte(rows[i] * a) | (byte(rows[i + width] * b) << 8);
-    view.setInt32(to, low | (byte(rows[i + 2 * width] * c) << 16) | (byte(rows[i + 3 * width] * d) << 24), true);
-  }
-}
-
-/** A weight [out, in] as int8 [in, out], with a scale for each output. */
-function quantize({ data, shape: [outputs, inputs] }: Parameter, range: number) {
-  const bits = new Int32Array(data.buffer, data.byteOffset, data.length);
-  const largest = new Int32Array(outputs).map((_, row) => largestIn(bits.subarray(row * inputs, (row + 1) * inputs)));
-  const scales = new Float32Array(largest.buffer).map((value) => Math.max(value, 1e-20) / range);
-  const view = new DataView(new ArrayBuffer(data.length));
-  for (let band = 0; band < outputs; band += BAND) {
-    // The last band may overlap the one before it.
-    const first = Math.min(band, outputs - BAND);
-    const factors = Array.from(scales.subarray(first, first + BAND), (scale) => 1 / scale);
-    writeBand(data.subarray(first * inputs, (first + BAND) * inputs), factors, view, first, outputs);
-  }
-  return { values: new Int8Array(view.buffer), scales };
+interface Settings {
+  exact: boolean;
 }
 
 /**
@@ -69,16 +35,19 @@ function quantizeRows(given: Value, count: number, g: Graph): Value[] {
   ];
 }
 
-function int8Product(x: Value, count: number, weight: Parameter, range: number, g: Graph): Value {
+/** `x` times the weight's transpose or, `backward`, times the weight. */
+function int8Product(x: Value, count: number, weight: Parameter, g: Graph, backward = false): Value {
+  const [range, shape] = [g.options.int8Range!, backward ? weight.shape : weight.shape.toReversed()];
   const [rows, rowScales, zero] = g.share(`int8 ${x.name}`, () => quantizeRows(x, count, g));
   let quantized: ReturnType<typeof quantize> | undefined;
-  const part = (name: 'values' | 'scales') => () => (quantized ??= quantize(weight, range))[name];
+  const part = (name: 'values' | 'scales') => () =>
+    (quantized ??= (backward ? quantizeBackward : quantize)(weight, range))[name];
   // A file may run on any CPU. Unsigned weights are slower, but their products never overflow.
   const unsigned = g.options.portable && range > SAFE_INT8_RANGE;
   const values = unsigned
-    ? g.constant('uint8', weight.shape.toReversed(), () => new Uint8Array(part('values')()).map((bits) => bits ^ 128))
-    : g.constant('int8', weight.shape.toReversed(), part('values'));
-  const scales = g.constant('float32', [weight.shape[0]], part('scales'));
+    ? g.constant('uint8', shape, () => new Uint8Array(part('values')()).map((bits) => bits ^ 128))
+    : g.constant('int8', shape, part('values'));
+  const scales = g.constant('float32', [shape[1]], part('scales'));
   values.fixed = scales.fixed = weight;
   // Both forms round alike, so that an exported model has the library's scores.
   const product = (factors?: Value) => {
@@ -93,27 +62,43 @@ function int8Product(x: Value, count: number, weight: Parameter, range: number, 
   return Object.assign(product(rowScales), { factored });
 }
 
-const op = fused<{ exact: boolean }>('Dense', {
+const isQuantized = (weight: tf.Tensor, { exact }: Settings, g: Graph) =>
+  !exact && g.options.int8Range && valueOf(weight).fixed && weight.shape[0] >= BAND;
+
+/** The gradient of a dense layer's input. */
+const back = fused<Settings>('DenseBack', {
+  compute: ([dy, weight]) => tf.matMul(dy, weight),
+  emit([dy, weight], settings, g) {
+    if (!isQuantized(weight, settings, g)) return tf.matMul(dy, weight);
+    const product = int8Product(valueOf(dy), dy.shape[0], valueOf(weight).fixed!, g, true);
+    return tensorOf(product, [dy.shape[0], weight.shape[1]!]);
+  },
+});
+
+const op = fused<Settings>('Dense', {
   compute([x, weight, bias]) {
     const product = tf.matMul(x, weight, false, true);
     return bias ? tf.add(product, bias) : product;
   },
-  emit(inputs, { exact }, g) {
+  emit(inputs, settings, g) {
     const [x, weight, bias] = inputs.map(valueOf);
     const shape = [inputs[0].shape[0], inputs[1].shape[0]];
-    const { int8Range } = g.options;
-    if (exact || !int8Range || !weight.fixed || shape[1] < BAND)
+    if (!isQuantized(inputs[1], settings, g))
       return tensorOf(g.emit('Gemm', inputs.map(valueOf), { transB: 1 }), shape);
-    const product = int8Product(x, shape[0], weight.fixed, int8Range, g);
+    const product = int8Product(x, shape[0], weight.fixed!, g);
     return tensorOf(bias ? g.emit('Add', [product, bias]) : product, shape);
   },
   isStandard: () => true,
-  gradient: (dy, [x, weight]) => [() => tf.matMul(dy, weight), () => tf.matMul(dy, x, true), () => tf.sum(dy, 0)],
+  gradient: (dy, [x, weight], settings) => [
+    () => back([dy, weight], settings),
+    () => tf.matMul(dy, x, true),
+    () => tf.sum(dy, 0),
+  ],
 });
 
 /**
- * `x` [rows, in] times `weight` [out, in], plus `bias` [out]. In int8 inference the product is quantized, unless it
- * is `exact`.
+ * `x` [rows, in] times `weight` [out, in], plus `bias` [out]. In int8, the products with a weight that does not change
+ * are quantized, unless they are `exact`.
  */
 export function dense(x: tf.Tensor, weight: tf.Tensor, bias?: tf.Tensor, { exact = false } = {}): tf.Tensor {
   if (x.rank !== 2 || x.shape[1] !== weight.shape[1])
