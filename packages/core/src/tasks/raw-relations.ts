@@ -8,8 +8,6 @@ import { proposePairs } from './pairs.js';
 import type { RawInput } from './task.js';
 
 const CUTS = [...Array.from({ length: 20 }, (_, i) => i / 20), 0.98, 0.99];
-/** A higher threshold that gains less F1 than this on dev is likely only to lose recall. */
-const LUCK = 0.01;
 /** With fewer pairs without a relation, for each related one, a model learns that every pair is related. */
 const FEWEST_NEGATIVES = 0.1;
 /** A text has about ten times as many proposed pairs as stated ones, so large data is sampled. */
@@ -74,8 +72,6 @@ export const rawRelations: RawInput<RelationExample> = {
     return { refusal };
   },
 
-  threshold(scoreAt) {
-    const scores = CUTS.map((cut) => scoreAt(cut).f1);
-    return CUTS[scores.findIndex((score) => score >= Math.max(...scores) - LUCK)];
-  },
+  // The peak of F1 is flat, and on a small dev set its place is luck. Where precision meets recall is near it, and steady.
+  threshold: (scoreAt) => CUTS.find((cut) => scoreAt(cut).precision >= scoreAt(cut).recall) ?? CUTS.at(-1)!,
 };
