@@ -137,7 +137,10 @@ describe('preview', () => {
 });
 
 describe('schema', () => {
-  const often = file(...Array(3).fill(examples[0]), ...examples.slice(1));
+  const often = file(
+    ...['dam', 'vat', 'keg'].map((noun) => ({ ...examples[0], text: `The ${noun} burst.` })),
+    ...examples.slice(1),
+  );
 
   test('drafts the labels and concept words, and shows the recall and noise of K(x)', async () => {
     const { stdout, stderr } = await command(kipt, ['schema', often]);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { fixture } from '../../../packages/backbones/test/scratch.js';
 import { command, expectMistake } from '../../../packages/cli/test/terminal.js';
 import { jsonl, save } from '../../../packages/data/test/scratch.js';

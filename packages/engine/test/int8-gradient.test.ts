@@ -5,7 +5,7 @@ import { dense, floats, gradients, openDevice, Parameter } from '../src/index.js
 
 const [ROWS, INPUTS, OUTPUTS] = [12, 768, 3072];
 const random = createRandom('int8 gradient');
-const normals = (count, scaleAt = (_) => 1) =>
+const normals = (count, scaleAt = () => 1) =>
   Float32Array.from({ length: count }, (_, i) => scaleAt(i) * random.normal());
 const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
 

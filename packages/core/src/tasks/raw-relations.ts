@@ -73,5 +73,8 @@ export const rawRelations: RawInput<RelationExample> = {
   },
 
   // The peak of F1 is flat, and on a small dev set its place is luck. Where precision meets recall is near it, and steady.
-  threshold: (scoreAt) => CUTS.find((cut) => scoreAt(cut).precision >= scoreAt(cut).recall) ?? CUTS.at(-1)!,
+  threshold(scoreAt) {
+    const weaker = CUTS.map(scoreAt).map(({ precision, recall }) => Math.min(precision, recall));
+    return CUTS[weaker.indexOf(Math.max(...weaker))];
+  },
 };
