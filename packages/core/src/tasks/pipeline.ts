@@ -253,7 +253,7 @@ export class Pipeline<
     // The epochs were scored with the drawn negatives, without which relating every pair would be hard to beat.
     const own = dev.all === dev.stated ? this.dev.score : headline(dev.all, await predict(dev.all));
     const trivial = headline(dev.all, task.baseline.predict(train.all, dev.all));
-    if (own < trivial || own === 0) this.#note(noteOnLosing(own, trivial, task.baseline.name, this.result!.steps));
+    if (own <= trivial && own < 1) this.#note(noteOnLosing(own, trivial, task.baseline.name, this.result!.steps));
   }
 
   #complete(example: E): E {
