@@ -47,6 +47,8 @@ export interface LoopOptions {
   seed?: number;
   /** Scores the model after each epoch, in place of `dev`. Higher is better, and the best epoch is kept. */
   evaluate?: () => Promise<number>;
+  /** An epoch that scores within this of the highest score counts as its equal. 0 by default. */
+  tolerance?: number;
   /** Stops after this many epochs without a better score. */
   patience?: number;
   checkpoints?: {
@@ -237,7 +239,8 @@ async function loop<Known, Example extends Known, Feeds>(
       progress.history.push(record);
       progress.sums = {};
       // Of two equal epochs the later is kept: dev cannot tell them apart, and it has learned more.
-      if (record.score !== undefined && record.score >= (progress.best?.score ?? -Infinity)) {
+      const highest = Math.max(...progress.history.map(({ score = -Infinity }) => score));
+      if (record.score !== undefined && record.score >= highest - (options.tolerance ?? 0)) {
         progress.best = record;
         now.best = copyOf(parameters);
       }

@@ -44,6 +44,12 @@ function line() {
   };
 }
 
+test('of the epochs that score within the tolerance of the highest, the last is kept', async () => {
+  const scores = [0.3, 0.7, 0.55, 0.4];
+  const { best } = await train(line(), examples, { epochs: 4, tolerance: 0.2, evaluate: async () => scores.shift() });
+  expect(best.epoch).toBe(3);
+});
+
 /** Ten steps in two epochs, unless `stopAt` ends them early. The first epoch scores best where `scored` is set. */
 async function run({
   folder,

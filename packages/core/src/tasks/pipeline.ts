@@ -12,7 +12,7 @@ import { noteOnLosing, type RawScore, rawScoreOf, scoreRaw } from './judging.js'
 import { labelsFor, noteOnStrangers, noteOnStrayWords } from './schema.js';
 import { parseSettings, type TrainingSettings } from './settings.js';
 import type { BuildContext, System, Task } from './task.js';
-import { type Part, trainingData } from './training-data.js';
+import { luckIn, type Part, trainingData } from './training-data.js';
 
 export interface PipelineOptions extends Omit<BackboneOptions, 'revision'> {
   /** Told of things that are no error but that change a score. By default they go to stderr. */
@@ -126,6 +126,7 @@ export class Pipeline<
       pipeline.result = await pipeline.system.train(train.all, {
         ...{ seed, epochs, maxSteps, patience, batchSize, accumulate, log, signal, onStep, onEpoch },
         precision: settings.trainingPrecision,
+        tolerance: luckIn(dev.stated),
         rehearse: true,
         checkpoints: checkpoints && { ...checkpoints, identity, defaults },
         async evaluate() {

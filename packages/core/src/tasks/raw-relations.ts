@@ -8,6 +8,8 @@ import { proposePairs } from './pairs.js';
 import type { RawInput } from './task.js';
 
 const CUTS = [...Array.from({ length: 20 }, (_, i) => i / 20), 0.98, 0.99];
+/** A false relation does more harm than a missed one, so precision is to be this many times recall. */
+const LEAN = 1.1;
 /** With fewer pairs without a relation, for each related one, a model learns that every pair is related. */
 const FEWEST_NEGATIVES = 0.1;
 /** A text has about ten times as many proposed pairs as stated ones, so large data is sampled. */
@@ -74,7 +76,7 @@ export const rawRelations: RawInput<RelationExample> = {
 
   // The peak of F1 is flat, and on a small dev set its place is luck. Where precision meets recall is near it, and steady.
   threshold(scoreAt) {
-    const weaker = CUTS.map(scoreAt).map(({ precision, recall }) => Math.min(precision, recall));
+    const weaker = CUTS.map(scoreAt).map(({ precision, recall }) => Math.min(precision, LEAN * recall));
     return CUTS[weaker.indexOf(Math.max(...weaker))];
   },
 };

@@ -1,5 +1,5 @@
 /** From the user's examples to those that a run learns from, and those that it is judged by. */
-import { type Example, labelsOf, sampleShots, splitByDocument } from '@ie-prompt/data';
+import { type Example, labelsOf, sampleShots, splitByDocument, typesOf } from '@ie-prompt/data';
 import { InputError } from '@ie-prompt/data/errors';
 import { createRandom } from '@ie-prompt/data/random';
 import { nameOf } from '@ie-prompt/trainer';
@@ -10,6 +10,7 @@ import type { Problem } from './task.js';
 
 /** The share of the data that is held out, and the most that whole documents may make of it. */
 const [HELD_OUT, MOST_HELD_OUT] = [0.1, 0.2];
+const FEW_LABELS = 50;
 
 /** With an id on each, so that messages name the user's example even after it is sampled or cut into sentences. */
 const named = <E extends Example>(examples: readonly E[]) =>
@@ -44,6 +45,12 @@ function checkDev(dev: readonly Example[], sample: readonly Example[], labels: s
     );
   if (!hasLabel(sample, labels))
     throw new InputError(`The ${sample.length} dev examples that "maxDev" allows have no label. Raise it.`);
+}
+
+/** The F1 that one label is worth in a small dev set, where it would else decide for an epoch that has hardly learned. */
+export function luckIn(dev: readonly Example[]): number {
+  const { length } = dev.flatMap(typesOf);
+  return length < FEW_LABELS ? 1 / length : 0;
 }
 
 /** Examples as they were labelled, and the same with drawn negatives. */
