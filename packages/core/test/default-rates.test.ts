@@ -1,5 +1,9 @@
+import { runIn, writeManifest } from '@ie-prompt/trainer';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { scratchFolder } from '../../backbones/test/scratch.js';
 import { adamW, mlp, prefix, train } from '../src/index.js';
+import { readJson } from './stored.js';
 import { dealExamples, tinyCloze } from './tiny.js';
 
 const grouped = adamW({ groups: { 'prompt.': { rate: 0.05 } } });
@@ -22,4 +26,19 @@ test.each([
       .filter(([name]) => name.startsWith(start))
       .map(([name, old]) => Math.max(...old.map((value, i) => Math.abs(value - model.parameters[name].data[i]))));
   for (const [start, rate] of Object.entries(rates)) expect(Math.max(...moves(start)) / rate).toBeCloseTo(1, 1);
+});
+
+test('a run that began when all parts had one default rate resumes at that rate', async () => {
+  const checkpoints = { folder: scratchFolder(), resume: true, everySeconds: 0 };
+  const run = async (options) => train(await tinyCloze({ tune: 'lora' }), dealExamples, { checkpoints, ...options });
+  const stopper = new AbortController();
+  await run({ optimizer: adamW({ rate: 2e-5 }), signal: stopper.signal, onStep: () => stopper.abort() }).catch(
+    () => {},
+  );
+  const state = join(checkpoints.folder, 'state.json');
+  const { format, version, content } = readJson(state);
+  await writeManifest(state, { format, version }, { ...content, run: { ...content.run, rules: undefined } });
+
+  expect((await run({})).steps).toBe(3);
+  expect((await runIn(checkpoints.folder)).optimizer.rates).toEqual(['0.00002 with decay 0.01']);
 });

@@ -11,6 +11,7 @@ import {
   type EpochRecord,
   hasCheckpoint,
   removeCheckpoint,
+  runIn,
   type Snapshot,
 } from './checkpoint.js';
 import { exclusively } from './lock.js';
@@ -172,9 +173,11 @@ async function loop<Known, Example extends Known, Feeds>(
   if (found && !resume) await removeCheckpoint(folder);
 
   const pass = backward(model, accumulate > 1, options.precision);
-  const stepper = optimizer.start(parameters, model.device, defaultRates(model));
+  // A run keeps the rules that it began under. The first checkpoints name none, and had one default rate for everything.
+  const rules = found && resume ? (await runIn(folder)).rules : 2;
+  const stepper = optimizer.start(parameters, model.device, rules ? defaultRates(model) : undefined);
   const inInt8 = options.precision === 'int8' || undefined;
-  const run = { ...identity, ...counts, seed, inInt8, classOf: classOf && true, optimizer: stepper.settings };
+  const run = { ...identity, ...counts, seed, inInt8, rules, classOf: classOf && true, optimizer: stepper.settings };
   const checkpoints =
     folder === undefined ? undefined : new Checkpoints(folder, { ...parameters, ...stepper.state }, run);
   try {

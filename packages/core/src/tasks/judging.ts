@@ -13,6 +13,16 @@ export const rawScoreOf = ({ scoreAt, texts, of }: RawMeasure, minScore = 0): Ra
   of,
 });
 
+/** For scores over sets that overlap. */
+export function remembering<E>(predict: Predictor<E>): Predictor<E> {
+  const known = new Map<E, E>();
+  return async (examples) => {
+    const fresh = examples.filter((example) => !known.has(example));
+    for (const [i, result] of (await predict(fresh)).entries()) known.set(fresh[i], result);
+    return examples.map((example) => known.get(example)!);
+  };
+}
+
 interface Judged<E> {
   gold: readonly E[];
   predicted: readonly E[];

@@ -8,10 +8,10 @@ import { openBundle, type RawRule, type SaveOptions } from '../bundle.js';
 import type { Exported, ExportOptions } from '../export/export.js';
 import { withinBudget } from '../models/batches.js';
 import type { PredictOptions } from '../models/prompt-model.js';
-import { noteOnLosing, type RawScore, rawScoreOf, scoreRaw } from './judging.js';
+import { noteOnLosing, type RawScore, rawScoreOf, remembering, scoreRaw } from './judging.js';
 import { labelsFor, noteOnStrangers, noteOnStrayWords } from './schema.js';
 import { parseSettings, type TrainingSettings } from './settings.js';
-import type { BuildContext, System, Task } from './task.js';
+import type { BuildContext, Predictor, System, Task } from './task.js';
 import { luckIn, type Part, trainingData } from './training-data.js';
 
 export interface PipelineOptions extends Omit<BackboneOptions, 'revision'> {
@@ -102,7 +102,7 @@ export class Pipeline<
       ...options.settings,
     });
     const { seed, epochs, maxSteps, patience, batchSize, accumulate } = settings;
-    const firstRelease = run && !run['the hold-out'];
+    const firstRelease = run && !run.rules;
     const { labels, train, dev } = trainingData(task, { train: examples, dev: options.dev, firstRelease }, settings);
 
     const pipeline = await Pipeline.create(task, train.stated, { ...options, settings: { ...settings, labels } });
@@ -118,7 +118,6 @@ export class Pipeline<
       const identity = {
         ...settings,
         "the backbone's commit": pipeline.context.backbone.revision,
-        'the hold-out': firstRelease ? undefined : 'keeps every type',
         'the training data': digestOf(train.stated),
         'the dev data': digestOf(dev.stated),
       };
@@ -208,13 +207,8 @@ export class Pipeline<
   }
 
   /** Makes int8 the default precision if it costs at most half a point on `dev`. `exact` is the fp32 score, if known. */
-  async choosePrecision(dev: readonly E[], exact?: number): Promise<void> {
-    const scoreIn = async (precision: Precision) =>
-      this.task.headline(this.task.score(dev, await this.predict(dev, { precision })));
-    exact ??= await scoreIn('fp32');
-    // Other devices compute in fp32 whatever is asked, and a model that scores nothing shows no cost.
-    const measurable = this.system.model.device.name === 'cpu' && exact > 0;
-    this.settings.precision = measurable && exact - (await scoreIn('int8')) <= 0.005 ? 'int8' : 'fp32';
+  choosePrecision(dev: readonly E[], exact?: number): Promise<void> {
+    return this.#choosePrecision(dev, this.#predictors(), exact);
   }
 
   save(folder: string, { overwrite }: Pick<SaveOptions, 'overwrite'> = {}): Promise<void> {
@@ -236,15 +230,32 @@ export class Pipeline<
     return this.system.model.dispose();
   }
 
+  /** One for each precision. Neither predicts an example twice. */
+  #predictors(): Record<Precision, Predictor<E>> {
+    const one = (precision: Precision) =>
+      remembering((examples: readonly E[]) => this.predict(examples, { precision }));
+    return { fp32: one('fp32'), int8: one('int8') };
+  }
+
+  async #choosePrecision(dev: readonly E[], predictors: Record<Precision, Predictor<E>>, exact?: number) {
+    const scoreIn = async (precision: Precision) =>
+      this.task.headline(this.task.score(dev, await predictors[precision](dev)));
+    exact ??= await scoreIn('fp32');
+    // Other devices compute in fp32 whatever is asked, and a model that scores nothing shows no cost.
+    const measurable = this.system.model.device.name === 'cpu' && exact > 0;
+    this.settings.precision = measurable && exact - (await scoreIn('int8')) <= 0.005 ? 'int8' : 'fp32';
+  }
+
   /** Makes the choices that follow training, and scores the result. */
   async #finish(train: Part<E>, dev: Part<E>): Promise<void> {
-    const { task, system } = this;
+    const { task, system, settings } = this;
     // Where raw input gets a threshold of its own, the model's thresholds are for the data as it is labelled.
     await system.tune?.(task.raw?.threshold ? dev.stated : dev.all, { onNote: (note) => this.#note(note) });
-    const isExact = !system.tune && this.settings.trainingPrecision !== 'int8';
-    if (!this.settings.precision) await this.choosePrecision(dev.all, isExact ? this.result!.best?.score : undefined);
+    const predictors = this.#predictors();
+    const exact = system.tune || settings.trainingPrecision === 'int8' ? undefined : this.result!.best?.score;
+    if (!settings.precision) await this.#choosePrecision(dev.all, predictors, exact);
 
-    const predict = (examples: readonly E[]) => this.predict(examples);
+    const predict = predictors[settings.precision!];
     const predicted = await predict(dev.stated);
     const measure = this.#raw.refusal ? undefined : await task.raw?.measure(dev.stated, predicted, predict);
     this.#raw.minScore = measure && task.raw!.threshold?.(measure.scoreAt);
@@ -252,7 +263,7 @@ export class Pipeline<
     this.dev = { score: headline(dev.stated, predicted), raw: measure && rawScoreOf(measure, this.#raw.minScore) };
 
     // The epochs were scored with the drawn negatives, without which relating every pair would be hard to beat.
-    const own = dev.all === dev.stated ? this.dev.score : headline(dev.all, await predict(dev.all));
+    const own = headline(dev.all, await predict(dev.all));
     const trivial = headline(dev.all, task.baseline.predict(train.all, dev.all));
     if (own <= trivial && own < 1) this.#note(noteOnLosing(own, trivial, task.baseline.name, this.result!.steps));
   }
