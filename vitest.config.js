@@ -16,6 +16,8 @@ export default defineConfig({
   test: {
     // ONNX Runtime 1.17 loads in one thread of a process only.
     pool: 'forks',
+    // Most tests use one thread, and those on real weights take up to 7 GiB each.
+    maxWorkers: 2,
     projects: [
       {
         extends: true,
@@ -29,7 +31,7 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: 'real', include: real, testTimeout: 600_000, hookTimeout: 600_000, fileParallelism: false },
+        test: { name: 'real', include: real, testTimeout: 600_000, hookTimeout: 600_000 },
       },
     ],
   },

@@ -62,7 +62,7 @@ test("KEPT's report has curves, the mask states and the mask's attention", async
 
   expect((await headings(page)).slice(4)).toEqual(['Training', 'Mask states', 'Attention']);
   const names = await page.locator('table').first().locator('td:first-child').allTextContents();
-  expect(names).toEqual(['F1', 'F1c', 'F1, commonest relation']);
+  expect(names).toEqual(['F1', 'F1c', 'F1, raw input', 'F1, commonest relation']);
   expect(await page.locator('section', { hasText: 'Mask states' }).locator('circle').count()).toBeGreaterThan(40);
   const label = await page.getByLabel('Pair').locator('option', { hasText: 'odd' }).first().textContent();
   await page.getByLabel('Pair').selectOption({ label });

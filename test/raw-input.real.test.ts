@@ -19,7 +19,8 @@ test('KiPT that saw only sentences with events finds one in at most a quarter of
   expect((await pipeline.evaluate(sampleOf('kipt', 'dev'))).classification.recall).toBeGreaterThan(1 / 3);
 });
 
-test('the sample KEPT is precise on dialogues that come without their pairs', async () => {
+test('the sample KEPT is precise on dialogues that come without their pairs', async ({ skip }) => {
+  skip(!process.env.IE_PROMPT_SLOW, 'It trains for five minutes. Set IE_PROMPT_SLOW=1.');
   const settings = JSON.parse(read('examples/kept/data/settings.json'));
   const options = { settings, dev: sampleOf('kept', 'dev') };
   const pipeline = await owned(Pipeline.train(kept, sampleOf('kept', 'train'), options));
