@@ -10,7 +10,7 @@ import type { Problem } from './task.js';
 
 /** The share of the data that is held out, and the most that whole documents may make of it. */
 const [HELD_OUT, MOST_HELD_OUT] = [0.1, 0.2];
-const FEW_LABELS = 50;
+const FEW_LABELS = 20;
 
 /** With an id on each, so that messages name the user's example even after it is sampled or cut into sentences. */
 const named = <E extends Example>(examples: readonly E[]) =>
