@@ -30,6 +30,7 @@ export async function prepareKipt(folder, backbone, flags) {
   console.error(`Tuning ${backbone} on GENEVA for the prediction rows, into ${folder}.`);
   await run([
     ...[...kiptCommand, 'train', dataFile('geneva', 'train'), '--dev', dataFile('geneva', 'dev'), '--out', folder],
+    ...['--set', 'negatives=0'],
     ...['--backbone', backbone, '--epochs', '2', '--set', 'rate=0.0005', '--resume', ...flags],
   ]);
 }
