@@ -15,7 +15,7 @@ import { dirname } from 'node:path';
 import { totalWork, WORTH_PROCESSES } from '../jobs/local.js';
 import { note } from '../print.js';
 import { printScores } from '../scores.js';
-import { type EvaluateFlags, pipelineOptions, readOptions } from './flags.js';
+import { type EvaluateFlags, pipelineOptions, examplesIn } from './flags.js';
 
 /** F1c takes about this many times the work of F1. */
 const PREFIX_WORK = 6;
@@ -47,9 +47,9 @@ export async function evaluate(task: Task, folder: string, file: string, flags: 
     (await import('../html.js')).checkPagePath(report);
     await mkdir(dirname(report), { recursive: true });
   }
-  const read = (path: string, training = false) => collect(task.read(path, { ...readOptions(flags), training }));
-  const gold = await read(file);
-  const train = flags.baseline === undefined ? undefined : await read(flags.baseline, true);
+  const gold = await examplesIn(task, file, flags);
+  const train =
+    flags.baseline === undefined ? undefined : await examplesIn(task, flags.baseline, flags, { training: true });
   const { predicted, raw, conversational } = await predictAll(task, folder, gold, flags);
   const baseline = train && { name: task.baseline.name, predicted: task.baseline.predict(train, gold) };
 

@@ -1,4 +1,11 @@
-import { InputError, type OpenOptions, type PipelineOptions, type Precision } from '@ie-prompt/core';
+import {
+  collect,
+  InputError,
+  type OpenOptions,
+  type PipelineOptions,
+  type Precision,
+  type Task,
+} from '@ie-prompt/core';
 import type { ReadOptions } from '@ie-prompt/data';
 import { readFile } from 'node:fs/promises';
 import { note } from '../print.js';
@@ -54,6 +61,10 @@ export type PreviewFlags = ReadFlags & SettingFlags & { model?: string; limit?: 
 export const LOG = 'metrics.jsonl';
 
 export const readOptions = ({ from, annotator }: ReadFlags): ReadOptions => ({ from, annotator, onWarning: note });
+
+/** All the labelled examples at a path. For `training`, a folder's dev and test files are left out. */
+export const examplesIn = (task: Task, path: string, flags: ReadFlags, { training = false } = {}) =>
+  collect(task.read(path, { ...readOptions(flags), training }));
 
 export const pipelineOptions = ({ device, threads }: RunFlags): PipelineOptions => ({
   device,

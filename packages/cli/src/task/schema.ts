@@ -1,14 +1,13 @@
-import { collect, draftSchema, type Task } from '@ie-prompt/core';
+import { draftSchema, type Task } from '@ie-prompt/core';
 import { note, print, visible } from '../print.js';
 import { percent, table } from '../scores.js';
-import { readOptions, type SchemaFlags, settingsOf } from './flags.js';
+import { examplesIn, type SchemaFlags, settingsOf } from './flags.js';
 
 export async function schema(task: Task, file: string, flags: SchemaFlags): Promise<void> {
-  const read = (path: string, training = false) => collect(task.read(path, { ...readOptions(flags), training }));
-  const { settings, byLabel } = await draftSchema(task, await read(file, true), {
+  const { settings, byLabel } = await draftSchema(task, await examplesIn(task, file, flags, { training: true }), {
     settings: await settingsOf(flags),
     onNote: note,
-    dev: flags.dev === undefined ? undefined : await read(flags.dev),
+    dev: flags.dev === undefined ? undefined : await examplesIn(task, flags.dev, flags),
   });
   await print(JSON.stringify(settings, null, 2));
   const rows = Object.entries(byLabel);

@@ -1,8 +1,8 @@
-import { collect, type Example, exclusively, InputError, Pipeline, type Task } from '@ie-prompt/core';
+import { type Example, exclusively, InputError, Pipeline, type Task } from '@ie-prompt/core';
 import { note, print } from '../print.js';
 import { percent, titleOf } from '../scores.js';
 import { interruptibly } from '../signals.js';
-import { pipelineOptions, readOptions, settingsOf, type TrainFlags } from './flags.js';
+import { pipelineOptions, examplesIn, settingsOf, type TrainFlags } from './flags.js';
 import { trainingProgress } from './progress.js';
 import { beginRun } from './run-folder.js';
 
@@ -39,11 +39,10 @@ export async function trainInto(task: Task, read: () => Promise<Inputs>, flags: 
 }
 
 export function train(task: Task, file: string, flags: TrainFlags): Promise<void> {
-  const examplesIn = (path: string, training = false) => collect(task.read(path, { ...readOptions(flags), training }));
   const read = async () => ({
     settings: await settingsOf(flags),
-    train: await examplesIn(file, true),
-    dev: flags.dev === undefined ? undefined : await examplesIn(flags.dev),
+    train: await examplesIn(task, file, flags, { training: true }),
+    dev: flags.dev === undefined ? undefined : await examplesIn(task, flags.dev, flags),
   });
   const { out } = flags;
   return exclusively(out, 'training', () =>
