@@ -125,7 +125,7 @@ export class Pipeline<
       pipeline.result = await pipeline.system.train(train.all, {
         ...{ seed, epochs, maxSteps, patience, batchSize, accumulate, log, signal, onStep, onEpoch },
         precision: settings.trainingPrecision,
-        tolerance: luckIn(dev.stated),
+        tolerance: firstRelease ? 0 : luckIn(dev.stated),
         rehearse: true,
         checkpoints: checkpoints && { ...checkpoints, identity, defaults },
         async evaluate() {
